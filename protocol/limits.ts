@@ -1,0 +1,70 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** Every limit, with its unit and its reason. */
+export const limits = {
+  /** Kinds and resources in a game: a handle has 8 bits for its table. */
+  tables: 256,
+  /** Nodes of one kind: a handle has 24 bits for its slot. */
+  nodesPerKind: 1 << 24,
+  /** Players in a room: each costs the encoder one view a tick. */
+  players: 65_536,
+  /** Levels of structs, lists and maps in a field: every walk over a value recurses. */
+  fieldDepth: 16,
+  /** Elements of a list or map, or UTF-16 units of a string: keeps byte counts within 32 bits. */
+  elements: 1 << 24,
+  /** Values of an enum: its column has one byte a node. */
+  enumValues: 256,
+  /** Ticks a second: Node's timers have a resolution of 1 ms. */
+  tickRate: 240,
+  /** Values in a layer group: a node's value is one byte. */
+  valuesPerGroup: 256,
+  /** Tags in a layout: a tag's id is 16 bits. */
+  tags: 65_536,
+  /** Tags on all of a room's nodes together: bounds the index that finds them. */
+  taggings: 1 << 23,
+
+  /** Bytes in one block of a room's memory: offsets stay within signed 32 bits. */
+  blockBytes: 2047 * MIB,
+  /** Bytes for strings, lists and maps, unless the game sets `heapBytes`. Only touched pages cost memory. */
+  defaultHeapBytes: 64 * MIB,
+  /** Bytes of changes queued in one tick: about three million despawns. */
+  queueBytes: 64 * MIB,
+  /** Bytes of events emitted in one tick: sent events are copied to every client. */
+  eventBytes: 4 * MIB,
+  /** Bytes in one tick's record, or in a replay's header: either may hold the room's options. */
+  recordBytes: 64 * MIB,
+  /** Bytes of state frames for all of a room's clients in one tick. Those left over are served next tick. */
+  frameBytes: 256 * MIB,
+  /** Bytes of sent strings, lists and maps in a room. */
+  sentTextBytes: 32 * MIB,
+  /** Bytes in a JSON file that a user hands over: it is parsed in one piece. */
+  jsonFileBytes: 256 * MIB,
+
+  /** Bytes in a message from a client. Inputs are a few bytes, and a hello about 250. */
+  messageBytes: 16 * KIB,
+  /** Levels of nesting in a control message. */
+  messageDepth: 8,
+  /** Messages a second from a client, as a multiple of the tick rate; ten seconds' worth may come at once. */
+  messagesPerTick: 8,
+  /** Milliseconds that a new socket has to send its hello. */
+  helloMs: 10_000,
+  /** Frames that a client may leave unacknowledged before it skips ticks: bounds what a stalled reader costs. */
+  unacknowledgedFrames: 64,
+  /** Bytes queued for a socket, past which its acknowledgements are not believed. */
+  unsentBytes: 16 * MIB,
+  /** Milliseconds without an acknowledgement after which a client is closed. */
+  silenceMs: 30_000,
+  /** Sockets on one server. */
+  connections: 16_384,
+  /** Rooms on one server. */
+  rooms: 2048,
+  /** Characters in a room's name. */
+  roomName: 64,
+  /** Milliseconds that an empty room stays open, so that reloading a page keeps the match. */
+  emptyRoomMs: 10_000,
+  /** Ticks that a late clock makes up for; past that the match slows instead of spiralling. */
+  catchUpTicks: 5,
+  /** Workers in a pool: a job graph counts its lanes in 8 bits. */
+  workers: 255,
+} as const;
