@@ -1,0 +1,138 @@
+// Checks arguments and calls a kernel. src/data/kernels.ts describes each function.
+#include "binding/arguments.h"
+#include "kernels/columns.h"
+#include "kernels/encoder.h"
+#include "kernels/flock.h"
+#include "kernels/pages.h"
+
+namespace shoal {
+namespace {
+
+// Every kernel's result is a number.
+using Kernel = double (*)(const Arguments& arguments, const VectorKernels& vectors);
+
+double release(const Arguments& arguments, const VectorKernels&) {
+  releasePages(arguments.bytes(0));
+  return 0;
+}
+
+double findNaNIn(const Arguments& arguments, const VectorKernels& vectors) {
+  const uint32_t end = arguments.integer(2);
+  const uint32_t start = arguments.integer(1, end);
+  const int64_t found = arguments.typeOf(0) == napi_float32_array
+                            ? findNaN(vectors, arguments.floats(0).slice(start, end - start))
+                            : findNaN(vectors, arguments.doubles(0).slice(start, end - start));
+  return found < 0 ? -1 : start + found;
+}
+
+double permuteColumn(const Arguments& arguments, const VectorKernels&) {
+  const Span<uint32_t> order = arguments.words(1).slice(0, arguments.integer(2));
+  permute(arguments.bytes(0), arguments.elementBytes(0), order, arguments.bytes(3));
+  return 0;
+}
+
+double match(const Arguments& arguments, const VectorKernels& vectors) {
+  const uint32_t count = arguments.integer(1);
+  matchRows(vectors, arguments.bytes(0).slice(0, count), arguments.bytes(2), arguments.rowBits(3, count));
+  return 0;
+}
+
+double combine(const Arguments& arguments, const VectorKernels&) {
+  const uint32_t count = arguments.integer(3);
+  combineRows(Combine(arguments.integer(0)), arguments.rowBits(1, count), arguments.rowBits(2, count));
+  return 0;
+}
+
+double count(const Arguments& arguments, const VectorKernels& vectors) {
+  const Span<uint64_t> bits = arguments.rowBits(0, arguments.integer(1));
+  return vectors.countRows(bits.data, bits.size);
+}
+
+double list(const Arguments& arguments, const VectorKernels& vectors) {
+  return listRows(vectors, arguments.rowBits(0, arguments.integer(1)), arguments.words(2));
+}
+
+double measureFlock(const Arguments& arguments, const VectorKernels&) {
+  return flockScratchBytes(arguments.integer(0, kMostBoids));
+}
+
+double countFlockChunks(const Arguments& arguments, const VectorKernels&) {
+  const uint32_t count = arguments.integer(1, kMostBoids);
+  const Grid grid(arguments.floats(2).as<FlockSettings>(0, 1)[0], count);
+  return flockChunks(FlockStage(arguments.integer(0)), count, grid);
+}
+
+double runFlockChunk(const Arguments& arguments, const VectorKernels& vectors) {
+  const uint32_t count = arguments.integer(2, kMostBoids);
+  const FlockSettings settings = arguments.floats(3).as<FlockSettings>(0, 1)[0];
+  Carver carver(arguments.bytes(4));
+  Flock flock{settings, count, Grid(settings, count), FlockScratch(carver, count), {}};
+  for (int column = 0; column < 6; column++)
+    flock.columns[column] = arguments.floats(5 + column).slice(0, count).data;
+  return runFlock(vectors, flock, FlockStage(arguments.integer(0)), arguments.integer(1));
+}
+
+double measureEncoder(const Arguments& arguments, const VectorKernels&) {
+  return encoderScratchBytes(arguments.bytes(0));
+}
+
+double encode(const Arguments& arguments, const VectorKernels&) {
+  Carver carver(arguments.bytes(5));
+  const EncoderMemory memory(arguments.bytes(0), carver);
+  const Span<uint8_t> viewers = arguments.bytes(3);
+  encodeFrames(memory, arguments.bytes(1), arguments.bytes(2),
+               viewers.as<Viewer>(0, viewers.size / sizeof(Viewer)), arguments.bytes(4), arguments.bytes(6));
+  return 0;
+}
+
+constexpr struct {
+  const char* name;
+  Kernel kernel;
+} kKernels[] = {
+    {"release", release},
+    {"findNaN", findNaNIn},
+    {"permute", permuteColumn},
+    {"matchRows", match},
+    {"combineRows", combine},
+    {"countRows", count},
+    {"listRows", list},
+    {"flockScratchBytes", measureFlock},
+    {"flockChunks", countFlockChunks},
+    {"flockRun", runFlockChunk},
+    {"encoderScratchBytes", measureEncoder},
+    {"encodeFrames", encode},
+};
+
+Napi::Value guarded(const Napi::CallbackInfo& info, const char* name, Kernel kernel,
+                    const VectorKernels& vectors) {
+  try {
+    return Napi::Number::New(info.Env(), kernel(Arguments(info), vectors));
+  } catch (const BadArgument& problem) {
+    throw Napi::RangeError::New(info.Env(), std::string(name) + ": " + problem.message);
+  }
+}
+
+// kernels(widestBits): the functions above, bound to one instruction set. The addon itself holds no state.
+Napi::Value kernels(const Napi::CallbackInfo& info) {
+  const VectorKernels* vectors = &chooseKernels(info[0].ToNumber().Uint32Value());
+  Napi::Object result = Napi::Object::New(info.Env());
+  result.Set("simd", vectors->name);
+  for (const auto& entry : kKernels) {
+    const auto call = [entry, vectors](const Napi::CallbackInfo& call) {
+      return guarded(call, entry.name, entry.kernel, *vectors);
+    };
+    result.Set(entry.name, Napi::Function::New(info.Env(), call, entry.name));
+  }
+  return result;
+}
+
+Napi::Object initialise(Napi::Env env, Napi::Object exports) {
+  exports.Set("kernels", Napi::Function::New(env, kernels, "kernels"));
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(shoal, initialise)
+
+}  // namespace shoal

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernels/span.h"
+
+namespace shoal {
+
+// Lets the operating system take back the whole pages within `memory`. They stay valid to read and write, but
+// their contents are lost.
+void releasePages(Span<uint8_t> memory);
+
+}  // namespace shoal

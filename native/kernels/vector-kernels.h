@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/flock-grid.h"
+
+namespace shoal {
+
+// The kernels that are built for each instruction set. All of them give the same bits.
+struct VectorKernels {
+  const char* name;
+
+  // Writes the cell of each row from `start` to `end`.
+  void (*locate)(const Flock& flock, uint32_t start, uint32_t end);
+  // Moves the sorted boids from `start` to `end`. Returns false if a result is NaN.
+  bool (*steer)(const Flock& flock, uint32_t start, uint32_t end);
+
+  // Whether any value is NaN.
+  bool (*anyNaN32)(const float* values, size_t count);
+  bool (*anyNaN64)(const double* values, size_t count);
+
+  // For `words` × 64 bytes, sets the bit of each whose value is in the 32-byte `mask`.
+  void (*matchRows)(const uint8_t* column, size_t words, const uint8_t* mask, uint64_t* bits);
+  size_t (*countRows)(const uint64_t* bits, size_t words);
+  // Lists the set bits. It may overwrite 16 entries past the last.
+  size_t (*listRows)(const uint64_t* bits, size_t words, uint32_t* rows);
+};
+
+extern const VectorKernels kBaselineKernels;
+extern const VectorKernels kAvx2Kernels;
+extern const VectorKernels kAvx512Kernels;
+
+// The best kernels that this processor runs, with vectors of at most `widestBits`.
+const VectorKernels& chooseKernels(uint32_t widestBits);
+
+}  // namespace shoal
