@@ -1,0 +1,77 @@
+import { ByteReader, ByteWriter } from '../../protocol/bytes.ts';
+import { ShoalError } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import { readValue, writeValue } from '../../protocol/value-codec.ts';
+import type { GameEvent } from './declarations.ts';
+import { type Carve, type Region, STRUCTURE, wholeRegion } from './storage/memory.ts';
+
+// Words of the header: the bytes in each log.
+const GATHERING = 0;
+const PUBLISHED = 1;
+
+/** Events gather during a tick and are published as it ends. They are state, since the next tick reads them. */
+export class EventLog {
+  readonly regions: readonly Region[];
+  private readonly events: readonly GameEvent[];
+  private readonly header: Uint32Array;
+  private readonly logs: readonly Uint8Array[];
+  private readonly value = new ByteWriter();
+  private readonly entry = new ByteWriter();
+
+  constructor(events: readonly GameEvent[], carve: Carve) {
+    this.events = events;
+    this.header = carve('u32', 2);
+    this.logs = [GATHERING, PUBLISHED].map(() => carve('u8', events.length > 0 ? limits.eventBytes : 0));
+    this.regions = [
+      wholeRegion(STRUCTURE, this.header),
+      ...this.logs.map((array, log) => ({ key: STRUCTURE, array, used: () => this.header[log] })),
+    ];
+  }
+
+  indexOf({ name }: GameEvent): number {
+    const index = this.events.findIndex((event) => event.name === name);
+    if (index < 0) throw new ShoalError(`the event "${name}" is not listed in defineGame()'s events`);
+    return index;
+  }
+
+  /** `value` must have passed `checkValue`. */
+  emit(index: number, value: unknown): void {
+    const { header, entry } = this;
+    this.value.length = 0;
+    entry.length = 0;
+    writeValue(this.value, this.events[index].field, value);
+    entry.varint(index).sized(this.value.bytes());
+    if (header[GATHERING] + entry.length > limits.eventBytes) {
+      throw new ShoalError(
+        `event "${this.events[index].name}": a tick's events exceed ${limits.eventBytes} bytes`,
+      );
+    }
+    this.logs[GATHERING].set(entry.bytes(), header[GATHERING]);
+    header[GATHERING] += entry.length;
+  }
+
+  publish(): void {
+    const { header, logs } = this;
+    if (header[GATHERING] + header[PUBLISHED] === 0) return;
+    logs[PUBLISHED].fill(0, 0, header[PUBLISHED]).set(logs[GATHERING].subarray(0, header[GATHERING]));
+    logs[GATHERING].fill(0, 0, header[GATHERING]);
+    header[PUBLISHED] = header[GATHERING];
+    header[GATHERING] = 0;
+  }
+
+  /** Visits the published events in order, each with its encoded value. */
+  forEach(visit: (index: number, bytes: Uint8Array) => void): void {
+    if (this.header[PUBLISHED] === 0) return;
+    const reader = new ByteReader(this.logs[PUBLISHED].subarray(0, this.header[PUBLISHED]));
+    while (reader.remaining > 0) visit(reader.varint(), reader.sized());
+  }
+
+  /** The published values of one event. */
+  read(wanted: number): unknown[] {
+    const values: unknown[] = [];
+    this.forEach((index, bytes) => {
+      if (index === wanted) values.push(readValue(new ByteReader(bytes), this.events[index].field));
+    });
+    return values;
+  }
+}

@@ -1,0 +1,66 @@
+import type { NumberColumn } from '../../protocol/field.ts';
+
+/** A set of rows, one bit each, lowest first. Its length is `bitWords(rows)`, and bits past the last row are 0. */
+export type RowBits = Uint32Array;
+
+/** Kernels work on 64 rows at a time. */
+export function bitWords(rows: number): number {
+  return 2 * Math.ceil(rows / 64);
+}
+
+export const Combine = { and: 0, or: 1, andNot: 2 } as const;
+export const FlockStage = { locate: 0, spread: 1, sort: 2, steer: 3 } as const;
+
+/** The entries of `listRows`'s output that may be overwritten past the last row listed. */
+export const ROW_LIST_SLACK = 64;
+
+/**
+ * All that the simulation asks of native code. Kernels keep no state, check every argument, and give the same
+ * bytes at every vector width. The C++ headers in native/kernels describe the packed arguments.
+ */
+export interface Kernels {
+  /** The instruction set in use. */
+  readonly simd: string;
+
+  /** XXH64 of the parts, joined. */
+  hash(parts: readonly Uint8Array[]): bigint;
+  /** Hands the pages of a block that will not be used again back to the operating system. */
+  release(block: Uint8Array): void;
+
+  /** The first row from `start` to `end` that holds a NaN, or −1. */
+  findNaN(column: Float32Array | Float64Array, start: number, end: number): number;
+  /** Makes row `i` what row `order[i]` was, for the first `count` rows. `spare` is overwritten. */
+  permute(column: NumberColumn, order: Uint32Array, count: number, spare: Uint8Array): void;
+
+  /** Sets the bit of each of the first `count` rows whose byte is in the 256-bit `mask`, and clears the others. */
+  matchRows(column: Uint8Array, count: number, mask: Uint32Array, bits: RowBits): void;
+  combineRows(operation: number, into: RowBits, other: RowBits, count: number): void;
+  countRows(bits: RowBits, count: number): number;
+  /** Writes the rows in ascending order, and returns how many there are. */
+  listRows(bits: RowBits, count: number, rows: Uint32Array): number;
+
+  /** Once sorted, a flock's scratch starts with its rows in cell order, as 32-bit integers. */
+  flockScratchBytes(count: number): number;
+  flockChunks(stage: number, count: number, settings: Float32Array): number;
+  /** `columns` are x, y and z of position, then of velocity. Returns 0 if a result is NaN, and otherwise 1. */
+  flockRun(
+    stage: number,
+    chunk: number,
+    count: number,
+    settings: Float32Array,
+    scratch: Uint8Array,
+    ...columns: Float32Array[]
+  ): number;
+
+  encoderScratchBytes(plan: Uint32Array): number;
+  /** Writes each viewer's frame to `frames`, and where it lies there to the viewer's own entry. */
+  encodeFrames(
+    plan: Uint32Array,
+    state: Uint8Array,
+    texts: Uint8Array,
+    viewers: Uint32Array,
+    prefix: Uint8Array,
+    scratch: Uint8Array,
+    frames: Uint8Array,
+  ): void;
+}

@@ -1,0 +1,75 @@
+import { ByteReader, ByteWriter, sameBytes } from '../../protocol/bytes.ts';
+import { FormatError, MismatchError } from '../../protocol/errors.ts';
+import { expectFingerprints, type Fingerprints } from '../../protocol/fingerprint.ts';
+import type { State } from './state.ts';
+import { bytesOf } from './storage/memory.ts';
+
+const MAGIC = new TextEncoder().encode('SHOALSNP');
+const VERSION = 1;
+const CHECKSUM_BYTES = 8;
+
+/** A copy of each region's used bytes. */
+export function copyRegions(state: State): Uint8Array[] {
+  return state.regions.map((region) => bytesOf(region.array, region.used()).slice());
+}
+
+/** Replaces the state with what `copyRegions` gave for the same schema and layout. */
+export function replaceRegions(state: State, contents: readonly Uint8Array[]): void {
+  const before = state.regions.map((region) => bytesOf(region.array, region.used()));
+  for (const [index, { array }] of state.regions.entries()) {
+    before[index].fill(0, contents[index].length);
+    bytesOf(array).set(contents[index]);
+  }
+  state.reindex();
+}
+
+function checksumOf(state: State, parts: readonly Uint8Array[]): Uint8Array {
+  return new Uint8Array(BigUint64Array.of(state.kernels.hash(parts)).buffer);
+}
+
+/** The whole state as bytes. Like a replay, it holds compact indices behind both fingerprints. */
+export function takeSnapshot(state: State, { layout, schema }: Fingerprints): Uint8Array {
+  const contents = state.regions.map((region) => bytesOf(region.array, region.used()));
+  const head = new ByteWriter()
+    .raw(MAGIC)
+    .number('u32', VERSION)
+    .text(layout)
+    .text(schema)
+    .varint(contents.length);
+  for (const { length } of contents) head.varint(length);
+  const parts = [head.bytes(), ...contents];
+  parts.push(checksumOf(state, parts));
+
+  const snapshot = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    snapshot.set(part, offset);
+    offset += part.length;
+  }
+  return snapshot;
+}
+
+/** Leaves the state as it was if the snapshot is refused. */
+export function restoreSnapshot(state: State, fingerprints: Fingerprints, snapshot: Uint8Array): void {
+  if (!sameBytes(snapshot.subarray(0, MAGIC.length), MAGIC))
+    throw new FormatError('this is not a Shoal snapshot');
+  const body = snapshot.subarray(0, -CHECKSUM_BYTES);
+  const reader = new ByteReader(body);
+  reader.raw(MAGIC.length);
+  const version = reader.number('u32');
+  if (version !== VERSION)
+    throw new MismatchError(`the snapshot has format ${version}, and this Shoal reads ${VERSION}`);
+  if (!sameBytes(checksumOf(state, [body]), snapshot.subarray(body.length))) {
+    throw new FormatError('the snapshot is damaged');
+  }
+  expectFingerprints('the snapshot', { layout: reader.text(), schema: reader.text() }, fingerprints);
+
+  const lengths = Array.from({ length: reader.count() }, () => reader.varint());
+  const fits = (length: number, index: number): boolean => length <= state.regions[index].array.byteLength;
+  if (lengths.length !== state.regions.length || !lengths.every(fits)) {
+    throw new FormatError("the snapshot does not fit the game's state");
+  }
+  const contents = lengths.map((length) => reader.raw(length));
+  reader.end();
+  replaceRegions(state, contents);
+}

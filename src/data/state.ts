@@ -1,0 +1,172 @@
+import { misuse, ShoalError } from '../../protocol/errors.ts';
+import { type Handle, slotOf, tableOf } from '../../protocol/handle.ts';
+import type { Kind, Resource, StateSchema } from './declarations.ts';
+import { EventLog } from './event-log.ts';
+import { Hierarchy } from './hierarchy.ts';
+import type { Kernels } from './kernels.ts';
+import { GuidPool } from './layers/guid-pool.ts';
+import type { Layout } from './layers/layout.ts';
+import { MaskStore } from './layers/mask-store.ts';
+import { TagIndex } from './layers/tag-index.ts';
+import { type NodeContext, NodeTable } from './node-table.ts';
+import type { StoreContext } from './storage/create-store.ts';
+import { Heap } from './storage/heap.ts';
+import { type Carve, type Memory, type Region, STRUCTURE, wholeRegion } from './storage/memory.ts';
+import { RootValues } from './storage/root-values.ts';
+import { Table } from './table.ts';
+
+// Entries of the header.
+const TICK = 0;
+const SEED = 1;
+const NODES_MADE = 2;
+
+/** One thread's views of all that a room is. Two states with the same bytes behave the same for ever. */
+export class State {
+  readonly schema: StateSchema;
+  readonly layout: Layout;
+  readonly kernels: Kernels;
+  /** The kinds, then the players: what a handle can name, by the number in it. */
+  readonly nodeTables: readonly NodeTable[];
+  readonly kinds: readonly NodeTable[];
+  readonly players: NodeTable;
+  readonly resources: readonly Table[];
+  readonly tables: readonly Table[];
+  readonly events: EventLog;
+  readonly hierarchy: Hierarchy;
+  readonly tagIndex: TagIndex;
+  /** Every byte that matters, in the order that hashes and snapshots take them. */
+  readonly regions: readonly Region[];
+  private readonly header: Float64Array;
+  private readonly tablesByName: ReadonlyMap<string, Table>;
+
+  static build(schema: StateSchema, layout: Layout, kernels: Kernels, memory: Memory): State {
+    const nodes = [...schema.kinds, schema.players].reduce((sum, { max }) => sum + max, 0);
+    const holds = (node: Handle, id: number): boolean => {
+      const row = state.rowOf(node);
+      return row >= 0 && state.tableOf(node).tags.has(row, id);
+    };
+    const tagIndex = memory.block(
+      'the tag index',
+      (carve) => new TagIndex(carve, layout.tags.length, nodes, holds),
+    );
+    const state: State = memory.block(
+      "a room's state",
+      (carve) => new State(schema, layout, kernels, tagIndex, carve),
+    );
+    return state;
+  }
+
+  private constructor(
+    schema: StateSchema,
+    layout: Layout,
+    kernels: Kernels,
+    tagIndex: TagIndex,
+    carve: Carve,
+  ) {
+    this.schema = schema;
+    this.layout = layout;
+    this.kernels = kernels;
+    this.tagIndex = tagIndex;
+    this.header = carve('f64', 3);
+
+    const heap = new Heap(carve, schema.heapBytes);
+    const stores: StoreContext = {
+      heap,
+      maskStore: (field, cells) => new MaskStore(field, cells, heap, layout, pool),
+    };
+    const roots = new RootValues(carve, stores);
+    const pool = new GuidPool(roots);
+    const context: NodeContext = { ...stores, layout, pool, tagIndex };
+    this.nodeTables = [...schema.kinds, schema.players].map(
+      (kind, index) => new NodeTable(kind, index, carve, context),
+    );
+    this.kinds = this.nodeTables.slice(0, -1);
+    this.players = this.nodeTables[this.kinds.length];
+    this.resources = schema.resources.map(
+      (resource, index) => new Table(resource, this.nodeTables.length + index, carve, stores),
+    );
+    this.tables = [...this.nodeTables, ...this.resources];
+    this.tablesByName = new Map(this.tables.map((table) => [table.name, table]));
+    this.events = new EventLog(schema.events, carve);
+    this.hierarchy = new Hierarchy(this.nodeTables);
+    this.regions = [
+      wholeRegion(STRUCTURE, this.header),
+      ...[heap, roots, this.events, ...this.tables].flatMap((part) => part.regions),
+    ];
+  }
+
+  get tick(): number {
+    return this.header[TICK];
+  }
+
+  get seed(): number {
+    return this.header[SEED];
+  }
+
+  /** Players are not counted. */
+  get nodeCount(): number {
+    return this.kinds.reduce((sum, table) => sum + table.count, 0);
+  }
+
+  /** Makes zeroed memory a room at tick 0. */
+  start(seed: number): void {
+    this.header[SEED] = seed;
+    for (const table of this.resources) table.insert(0, {});
+  }
+
+  advance(): void {
+    this.header[TICK]++;
+  }
+
+  /** Rebuilds the scratch that follows from the state, after its bytes were replaced. */
+  reindex(): void {
+    this.tagIndex.clear();
+    for (const table of this.nodeTables) table.tags.reindex();
+  }
+
+  table(declaration: Kind): NodeTable;
+  table(declaration: Kind | Resource): Table;
+  table(declaration: Kind | Resource): Table {
+    const table = this.tablesByName.get(declaration?.name);
+    if (table?.declaration.declares === declaration?.declares && table) return table;
+    throw misuse('a kind or resource', 'one that defineGame() lists', declaration);
+  }
+
+  /** The handle must be of a living node. */
+  tableOf(node: number): NodeTable {
+    return this.nodeTables[tableOf(node)];
+  }
+
+  /** −1 unless the handle names a living node or player. */
+  rowOf(node: number | null | undefined): number {
+    return (node ? this.nodeTables[tableOf(node)]?.rowOf(node) : undefined) ?? -1;
+  }
+
+  numberOf(node: number): number {
+    return this.tableOf(node).numbers[slotOf(node)];
+  }
+
+  inCreationOrder(nodes: Handle[]): Handle[] {
+    return nodes.sort((first, second) => this.numberOf(first) - this.numberOf(second));
+  }
+
+  /** Adds a node from checked values. Returns null if its kind is full. */
+  insert(table: NodeTable, values: Readonly<Record<string, unknown>>, slot?: number): Handle | null {
+    if (table.count === table.max) return null;
+    return table.handleAt(table.insert(this.header[NODES_MADE]++, values, slot));
+  }
+
+  /** Removes a living node and all below it. */
+  remove(node: Handle): void {
+    this.hierarchy.unlink(node);
+    // In creation order, so that the rows left behind do not depend on the order of siblings.
+    for (const member of this.inCreationOrder(this.hierarchy.subtreeOf(node))) {
+      this.tableOf(member).remove(this.rowOf(member));
+    }
+  }
+
+  /** Throws if the node is a player, which comes and goes with its client alone. */
+  refusePlayer(table: Table, action: string): void {
+    if (table === this.players) throw new ShoalError(`${action}: expected a node, got a player`);
+  }
+}

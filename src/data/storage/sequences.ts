@@ -1,0 +1,97 @@
+import type { Heap } from './heap.ts';
+
+/** The length, padded so that elements can be aligned to 8. */
+const LENGTH_BYTES = 8;
+
+/**
+ * Growable runs of equal-sized elements on the heap. A run is known by its address, and 0 is the empty one.
+ * Whatever changes a length returns the run's new address.
+ */
+export class Sequences {
+  private readonly heap: Heap;
+  private readonly stride: number;
+  private readonly bytes: Uint8Array;
+  private readonly words: Uint32Array;
+
+  constructor(heap: Heap, stride: number) {
+    this.heap = heap;
+    this.stride = stride;
+    this.bytes = heap.views.u8;
+    this.words = heap.views.u32;
+  }
+
+  length(run: number): number {
+    return run === 0 ? 0 : this.words[run >> 2];
+  }
+
+  /** An element's address. */
+  at(run: number, index: number): number {
+    return run + LENGTH_BYTES + index * this.stride;
+  }
+
+  /** A run of zeroed elements. */
+  create(length: number, capacity = length): number {
+    if (length === 0) return 0;
+    const run = this.heap.allocate(LENGTH_BYTES + capacity * this.stride);
+    this.words[run >> 2] = length;
+    return run;
+  }
+
+  free(run: number): void {
+    if (run !== 0) this.heap.free(run);
+  }
+
+  /** Opens a zeroed element at `index`. */
+  insert(run: number, index: number): number {
+    if (run === 0) return this.create(1);
+    const { bytes, stride } = this;
+    const length = this.length(run);
+    let grown = run;
+    if (LENGTH_BYTES + (length + 1) * stride > this.heap.capacity(run)) {
+      grown = this.create(length, 2 * length);
+      bytes.copyWithin(this.at(grown, 0), this.at(run, 0), this.at(run, length));
+      this.heap.free(run);
+    }
+    if (index < length) {
+      const at = this.at(grown, index);
+      bytes.copyWithin(at + stride, at, this.at(grown, length));
+      this.zero(at);
+    }
+    this.words[grown >> 2] = length + 1;
+    return grown;
+  }
+
+  remove(run: number, index: number): number {
+    const last = this.length(run) - 1;
+    if (last === 0) {
+      this.heap.free(run);
+      return 0;
+    }
+    if (index < last)
+      this.bytes.copyWithin(this.at(run, index), this.at(run, index + 1), this.at(run, last + 1));
+    this.zero(this.at(run, last));
+    this.words[run >> 2] = last;
+    return run;
+  }
+
+  /**
+   * Binary search in a run sorted by an integer at the start of each element, read through `keys`.
+   * Returns the index, or else the complement (`~`) of where the key belongs.
+   */
+  search(run: number, keys: Uint16Array | Uint32Array, key: number): number {
+    const shift = keys.BYTES_PER_ELEMENT >> 1;
+    let low = 0;
+    for (let high = this.length(run); low < high; ) {
+      const middle = (low + high) >> 1;
+      const found = keys[this.at(run, middle) >> shift];
+      if (found === key) return middle;
+      if (found < key) low = middle + 1;
+      else high = middle;
+    }
+    return ~low;
+  }
+
+  private zero(at: number): void {
+    for (let index = at; index < at + this.stride; index++) this.bytes[index] = 0;
+  }
+}

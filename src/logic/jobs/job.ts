@@ -1,0 +1,34 @@
+/** One step of a tick, cut into chunks that may run in any order and on any threads. */
+export interface Job {
+  /** Who is to blame if it fails, such as `system "swim"`. The jobs of one system share it. */
+  readonly owner: string;
+  /** Dependencies, such as "fish.position". Writing includes reading. */
+  readonly reads: readonly string[];
+  readonly writes: readonly string[];
+  /**
+   * Runs once, when all that the job waits for is done. Returns the number of chunks, which must follow from the
+   * state alone. Whatever it leaves for the chunks must be in shared memory.
+   */
+  prepare(): number;
+  run(chunk: number): void;
+}
+
+/** For each job, the earlier ones that it waits for, so that the result is that of running them in list order. */
+export function prerequisitesOf(jobs: readonly Job[]): number[][] {
+  const lastWriter = new Map<string, number>();
+  const readersSince = new Map<string, number[]>();
+  return jobs.map(({ reads, writes }, index) => {
+    const awaited = new Set<number | undefined>();
+    for (const key of reads.filter((read) => !writes.includes(read))) {
+      awaited.add(lastWriter.get(key));
+      readersSince.set(key, [...(readersSince.get(key) ?? []), index]);
+    }
+    for (const key of new Set(writes)) {
+      awaited.add(lastWriter.get(key));
+      for (const reader of readersSince.get(key) ?? []) awaited.add(reader);
+      readersSince.delete(key);
+      lastWriter.set(key, index);
+    }
+    return [...awaited].filter((job) => job !== undefined);
+  });
+}

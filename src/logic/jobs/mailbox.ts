@@ -1,0 +1,38 @@
+import { ShoalError } from '../../../protocol/errors.ts';
+import type { Carve } from '../../data/storage/memory.ts';
+
+/** Holds one message in shared memory. The order of jobs and tasks keeps its writer and readers apart. */
+export class Mailbox {
+  private readonly what: string;
+  private readonly length: Uint32Array;
+  private readonly bytes: Uint8Array;
+
+  constructor(what: string, carve: Carve, capacity: number) {
+    this.what = what;
+    this.length = carve('u32', 1);
+    this.bytes = carve('u8', capacity);
+  }
+
+  get isEmpty(): boolean {
+    return this.length[0] === 0;
+  }
+
+  put(message: Uint8Array): void {
+    if (message.length > this.bytes.length) {
+      throw new ShoalError(
+        `${this.what} takes ${message.length} bytes, and the limit is ${this.bytes.length}`,
+      );
+    }
+    this.bytes.set(message);
+    this.length[0] = message.length;
+  }
+
+  /** A view, valid until the next `put`. */
+  get(): Uint8Array {
+    return this.bytes.subarray(0, this.length[0]);
+  }
+
+  clear(): void {
+    this.length[0] = 0;
+  }
+}

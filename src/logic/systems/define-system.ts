@@ -1,0 +1,152 @@
+import { misuse, ShoalError } from '../../../protocol/errors.ts';
+import { limits } from '../../../protocol/limits.ts';
+import { checkValue, isRecord } from '../../../protocol/value-check.ts';
+import type { Component, Components, Kind } from '../../data/declarations.ts';
+import {
+  checkDeclared,
+  checkDeclaredList,
+  checkFunction,
+  checkInteger,
+  checkName,
+  checkOptions,
+} from '../../data/definition-check.ts';
+import { checkSelector } from '../../data/layers/selector.ts';
+import { flagField } from '../../data/placement.ts';
+import { ownerOf, type System } from './system.ts';
+import { planSystem } from './system-jobs.ts';
+import type {
+  All,
+  ComponentOf,
+  Readable,
+  SystemDefinition,
+  SystemSpecification,
+  Writable,
+} from './system-types.ts';
+
+/** Few enough to share out, and enough that claiming a chunk costs nothing beside running it. */
+const DEFAULT_CHUNK = 4096;
+const OPTIONS = ['each', 'where', 'reads', 'writes', 'lookups', 'changes', 'serial', 'chunk', 'run'];
+const KINDS = ['kind', 'players'];
+
+/** Throws unless the kind has the component. */
+export function checkComponentOf(thing: string, kind: Kind, component: Component): void {
+  checkDeclared(thing, component, 'component');
+  const names = Object.values(kind.components).map(({ name }) => name);
+  if (!names.includes(component.name)) {
+    throw misuse(thing, `a component of the kind "${kind.name}", which has {${names.join(', ')}}`, component);
+  }
+}
+
+/** For a system's reads or writes: some columns of every node of a kind, beside the rows that it runs over. */
+export function all<K extends Kind, C extends Components & Record<string, ComponentOf<K>>>(
+  kind: K,
+  components: C,
+): All<C> {
+  checkDeclared('all() kind', kind, ...KINDS);
+  if (!isRecord(components)) throw misuse('all() components', 'an object of components', components);
+  for (const [key, component] of Object.entries(components)) {
+    if (['count', 'node', 'rowOf', 'isActive'].includes(key))
+      throw misuse('all() components', 'another key', key);
+    checkComponentOf(`all() component "${key}"`, kind, component as Component);
+  }
+  return { declares: 'all', name: kind.name, kind, components };
+}
+
+/** A system in TypeScript. What it declares is all that it is handed, and decides what can run beside it. */
+export function system<
+  K extends Kind = never,
+  R extends Record<string, Readable<K>> = Record<never, never>,
+  W extends Record<string, Writable<K>> = Record<never, never>,
+  L extends Component = never,
+  C extends Component | Kind = never,
+>(name: string, definition: SystemDefinition<K, R, W, L, C>): System {
+  checkName('system() name', name);
+  const thing = ownerOf({ name });
+  checkOptions(thing, definition, OPTIONS);
+  const {
+    where,
+    reads = {},
+    writes = {},
+    lookups = [],
+    changes = [],
+    serial,
+    chunk = DEFAULT_CHUNK,
+  } = definition;
+  const each = 'each' in definition ? ([definition.each].flat() as Kind[]) : [];
+  const run = definition.run as SystemSpecification['run'];
+  checkValue(flagField, serial ?? false, `${thing} serial`);
+  const isSerial = serial === true || each.length === 0;
+  const specification = { name, each, where, reads, writes, lookups, changes, serial: isSerial, chunk, run };
+  checkDeclarations(thing, specification);
+  if (!isSerial) refuseRaces(thing, specification);
+
+  const handed = [
+    ...Object.values(specification.reads),
+    ...Object.values(specification.writes),
+  ] as Readable<Kind>[];
+  return {
+    declares: 'system',
+    name,
+    uses: [
+      ...each,
+      ...lookups,
+      ...changes,
+      ...handed.map((item) => (item.declares === 'all' ? item.kind : item)),
+    ],
+    plan: (workshop) => planSystem(specification, workshop),
+  };
+}
+
+function checkDeclarations(thing: string, specification: SystemSpecification): void {
+  const { each, where, reads, writes, lookups, changes, chunk, run } = specification;
+  for (const kind of each) checkDeclared(`${thing} each`, kind, ...KINDS);
+  if (where !== undefined) checkSelector(`${thing} where`, where);
+  if (where !== undefined && each.length === 0)
+    throw new ShoalError(`${thing} has a where, but no each to pick from`);
+  checkDeclaredList(`${thing} lookups`, lookups, 'component');
+  checkDeclaredList(`${thing} changes`, changes, 'component', ...KINDS);
+  checkInteger(`${thing} chunk`, chunk, 1, limits.nodesPerKind);
+  checkFunction(`${thing} run`, run);
+
+  const checkHanded = (
+    side: string,
+    items: Readonly<Record<string, Readable<Kind>>>,
+    accepted: string[],
+  ): void => {
+    if (!isRecord(items) || 'declares' in items)
+      throw misuse(`${thing} ${side}`, 'an object such as { position }', items);
+    for (const [key, item] of Object.entries(items)) {
+      const place = `${thing} ${side}.${key}`;
+      checkDeclared(place, item, ...accepted);
+      if (item.declares !== 'component') continue;
+      if (each.length === 0) throw misuse(place, 'a resource or all(), since the system has no each', item);
+      for (const kind of each) checkComponentOf(place, kind, item);
+    }
+  };
+  checkHanded('reads', reads, ['component', 'resource', 'event', 'all']);
+  checkHanded('writes', writes, ['component', 'resource', 'all']);
+  const twice = Object.keys(reads).find((key) => key in writes);
+  if (twice)
+    throw new ShoalError(`${thing} has "${twice}" in both reads and writes; writes alone allows both`);
+}
+
+/** Chunks run at once, so each may write only its own rows, and may not read what the others write. */
+function refuseRaces(thing: string, { each, reads, writes, lookups, changes }: SystemSpecification): void {
+  const refuse = (what: string, instead: string): never => {
+    throw new ShoalError(
+      `${thing} ${what}, which is a race between its chunks; ${instead}, or declare it serial`,
+    );
+  };
+  if (changes.length > 0) refuse(`changes "${changes[0].name}" by handle`, 'use the queue');
+  const written = new Set<string>();
+  for (const item of Object.values(writes)) {
+    if (item.declares !== 'component') refuse(`writes all of "${item.name}"`, 'use the queue');
+    written.add(item.name);
+  }
+  const ownKinds = Object.values(reads).filter(
+    (item): item is All => item.declares === 'all' && each.some(({ name }) => name === item.name),
+  );
+  const shared = [...lookups, ...ownKinds.flatMap(({ components }) => Object.values(components))];
+  const raced = shared.find(({ name }) => written.has(name));
+  if (raced) refuse(`writes "${raced.name}" and reads it in other nodes`, 'read another kind through all()');
+}

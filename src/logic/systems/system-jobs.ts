@@ -1,0 +1,145 @@
+import { misuse, ShoalError } from '../../../protocol/errors.ts';
+import { isFloat } from '../../../protocol/field.ts';
+import type { Handle } from '../../../protocol/handle.ts';
+import { bitWords, type Kernels, type RowBits } from '../../data/kernels.ts';
+import type { NodeTable } from '../../data/node-table.ts';
+import { random, streamOf } from '../../data/random.ts';
+import { nextRow, Selection } from '../../data/selection.ts';
+import { HEAP } from '../../data/storage/memory.ts';
+import type { Column } from '../../data/table.ts';
+import { World } from '../../data/world.ts';
+import type { Job } from '../jobs/job.ts';
+import { ownerOf, type Plan, type Workshop } from './system.ts';
+import { SystemAccess } from './system-access.ts';
+import type { SystemContext, SystemSpecification } from './system-types.ts';
+
+type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+/** A TypeScript system is one job for each kind that it runs over. */
+export function planSystem(specification: SystemSpecification, workshop: Workshop): Plan {
+  const tables = specification.each.map((kind) => workshop.state.table(kind));
+  return {
+    jobs: (tables.length > 0 ? tables : [undefined]).map(
+      (table) => new SystemJob(specification, workshop, table),
+    ),
+  };
+}
+
+/** Game code must finish within its call, or the rest would run at some other time on some other state. */
+export function refusePromise(result: unknown): void {
+  if (typeof (result as PromiseLike<unknown> | undefined)?.then !== 'function') return;
+  throw new ShoalError(
+    'it returned a promise; game code cannot wait, so keep the progress in a field and count ticks',
+  );
+}
+
+class SystemJob implements Job {
+  readonly owner: string;
+  readonly reads: readonly string[];
+  readonly writes: readonly string[];
+  private readonly specification: SystemSpecification;
+  private readonly workshop: Workshop;
+  private readonly table: NodeTable | undefined;
+  private readonly access: SystemAccess;
+  private readonly context: Mutable<SystemContext<World>>;
+  private readonly rowsPerChunk: number;
+  private readonly stream: number;
+  private readonly placeInQueue: number;
+  /** The rows to run over, when that is not all of them. */
+  private readonly selected: RowBits;
+
+  constructor(specification: SystemSpecification, workshop: Workshop, table: NodeTable | undefined) {
+    const { state, carve, dt, queue, queueBuffer } = workshop;
+    this.owner = ownerOf(specification);
+    this.specification = specification;
+    this.workshop = workshop;
+    this.table = table;
+    this.access = new SystemAccess(specification, state, table);
+    this.reads = [...this.access.reads];
+    this.writes = [...this.access.writes];
+    // Addresses on the heap depend on the order of allocations.
+    const isSerial = specification.serial || this.access.writes.has(HEAP);
+    this.rowsPerChunk = isSerial ? (table?.max ?? 1) : specification.chunk;
+    this.stream = streamOf(`${specification.name} ${table?.name ?? ''}`);
+    this.placeInQueue = queueBuffer.register(this.owner);
+    this.selected = carve('u32', bitWords(table?.max ?? 0));
+
+    const namesOf = (items: readonly { name: string }[]): Set<string> =>
+      new Set(items.map(({ name }) => name));
+    const { lookups, changes } = specification;
+    const world = new World(state, { lookups: namesOf([...lookups, ...changes]), changes: namesOf(changes) });
+    const node = (row: number): Handle => {
+      if (!table) throw new ShoalError('node(row) needs a system with an each');
+      return table.checkedHandleAt(row);
+    };
+    this.context = { start: 0, end: 0, dt, tick: 0, random, queue, world, node };
+  }
+
+  prepare(): number {
+    const { table } = this;
+    if (!table) return 1;
+    if (this.isSelective(table)) {
+      new Selection(this.workshop.state).mark(
+        table,
+        this.specification.where,
+        this.access.required,
+        this.selected,
+      );
+    }
+    return Math.ceil(table.count / this.rowsPerChunk);
+  }
+
+  run(chunk: number): void {
+    const { table, selected } = this;
+    const { state, queueBuffer } = this.workshop;
+    const start = chunk * this.rowsPerChunk;
+    const end = Math.min(start + this.rowsPerChunk, table?.count ?? 0);
+    random.key(state.seed, state.tick, this.stream, chunk);
+    this.context.tick = state.tick;
+    this.access.refresh();
+
+    if (table && this.isSelective(table)) {
+      for (let first = nextRow(selected, start, end, 1); first < end; ) {
+        const after = nextRow(selected, first, end, 0);
+        this.call(first, after);
+        first = nextRow(selected, after, end, 1);
+      }
+    } else {
+      this.call(start, end);
+    }
+
+    for (const { table: written, part, isWhole } of this.access.written) {
+      for (const column of part.columns)
+        checkColumn(state.kernels, column, isWhole ? 0 : start, isWhole ? written.count : end);
+    }
+    queueBuffer.flush(this.placeInQueue, chunk);
+  }
+
+  private isSelective(table: NodeTable): boolean {
+    return (
+      this.specification.where !== undefined || this.access.required.length > 0 || table.inactive.isAwake
+    );
+  }
+
+  private call(start: number, end: number): void {
+    this.context.start = start;
+    this.context.end = end;
+    const result = this.specification.run(this.access.handed, this.context);
+    if (result !== undefined) refusePromise(result);
+  }
+}
+
+/** Checked while the chunk is still in the cache, which also tells whose fault it is. */
+function checkColumn(kernels: Kernels, { name, field, array }: Column, start: number, end: number): void {
+  if (isFloat(field)) {
+    const row = kernels.findNaN(array as Float32Array, start, end);
+    if (row < 0) return;
+    throw new ShoalError(
+      `it left NaN in ${name}, row ${row}; the bits of a NaN differ between machines, so look for 0 / 0, the root of a negative number, or an undefined value`,
+    );
+  }
+  const choices = field.type === 'enum' ? field.values.length : 2;
+  for (let row = start; (field.type === 'enum' || field.type === 'bool') && row < end; row++) {
+    if (array[row] >= choices) throw misuse(`${name}, row ${row}`, `an index below ${choices}`, array[row]);
+  }
+}
