@@ -1,0 +1,46 @@
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { Xxh64 } from '@node-rs/xxhash';
+import { messageOf, misuse, ShoalError } from '../../protocol/errors.ts';
+import type { Kernels } from '../data/kernels.ts';
+
+interface Addon {
+  kernels(widestBits: number): Omit<Kernels, 'hash'>;
+}
+
+const VECTOR_BITS = new Map([
+  ['sse2', 128],
+  ['neon', 128],
+  ['avx2', 256],
+  ['avx512', 512],
+]);
+
+const require = createRequire(import.meta.url);
+
+/** The kernels for the widest vectors that the processor has, up to `widest`. */
+export function loadKernels(widest = process.env.SHOAL_SIMD || 'avx512'): Kernels {
+  const bits = VECTOR_BITS.get(widest.toLowerCase());
+  if (!bits) throw misuse('SHOAL_SIMD', 'sse2, avx2 or avx512', widest);
+  const hasher = new Xxh64();
+  return {
+    ...loadAddon().kernels(bits),
+    hash(parts) {
+      hasher.reset();
+      for (const part of parts) {
+        if (part.length > 0) hasher.update(part);
+      }
+      return hasher.digest();
+    },
+  };
+}
+
+function loadAddon(): Addon {
+  try {
+    return require('#addon');
+  } catch (error) {
+    const cause = messageOf(error).split('\n')[0];
+    throw new ShoalError(
+      `Shoal's addon did not load (${cause}). Build it with "npm run install" in ${dirname(require.resolve('#package'))}`,
+    );
+  }
+}

@@ -1,0 +1,104 @@
+/** The `shoal` command. Each command's code is loaded only when it runs, so `--help` starts at once. */
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { version } from '../../system/version.ts';
+import { exitCodes, type Outcome, present, presentError } from './outcome.ts';
+
+function toNumber(text: string): number {
+  const value = Number(text);
+  if (text.trim() === '' || !Number.isFinite(value)) throw new InvalidArgumentError('Expected a number.');
+  return value;
+}
+
+function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+const program = new Command('shoal')
+  .description('A headless, deterministic, authoritative game server for TypeScript.')
+  .version(version)
+  .option('--json', 'print one JSON object on standard output')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+/** Makes an action from a function that loads a command. It is called with the arguments, then the flags. */
+function lazily(load: () => Promise<(...values: never[]) => Promise<Outcome | undefined>>) {
+  return async (...values: unknown[]): Promise<void> => {
+    const command = values.at(-1) as Command;
+    const flags = command.optsWithGlobals();
+    const outcome = await (await load())(...([...command.processedArgs, flags] as never[]));
+    if (outcome) present(outcome, flags.json === true);
+  };
+}
+
+function withWorkers(command: Command): Command {
+  return command.option('--workers <count>', 'worker threads (default: one a core)', toNumber);
+}
+
+function withRoomOptions(command: Command): Command {
+  return withWorkers(command)
+    .argument('<game>', "the game's folder")
+    .option('--option <key=value>', 'a room option; may be repeated', collect)
+    .option('--options <file>', 'room options as JSON');
+}
+
+withRoomOptions(program.command('run'))
+  .description('simulate one room as fast as it goes')
+  .requiredOption('--ticks <count>', 'how many ticks', toNumber)
+  .option('--seed <integer>', 'the random seed (default: 0)', toNumber)
+  .option('--bots <count>', 'bots that join at tick 1', toNumber)
+  .option('--record <file>', 'write a replay')
+  .option('--dump <file>', 'write the last state as JSON')
+  .option('--check', 'run each system twice, to find hidden state and undeclared writes')
+  .action(lazily(async () => (await import('./run-command.ts')).runCommand));
+
+withRoomOptions(program.command('serve'))
+  .description('serve rooms over WebSockets, and record them')
+  .option('--port <port>', '0 picks a free one (default: 7430)', toNumber)
+  .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+  .option('--data <folder>', 'where replays are kept (default: .shoal)')
+  .option('--seed <integer>', 'one seed for every room (default: a random one each)', toNumber)
+  .option('--origin <origin>', 'another site whose pages may connect; may be repeated', collect)
+  .action(lazily(async () => (await import('./serve-command.ts')).serveCommand));
+
+program
+  .command('load')
+  .description('play a server with bots on real sockets')
+  .argument('<url>', "the server's address")
+  .requiredOption('--game <folder>', "the game's folder")
+  .requiredOption('--clients <count>', 'how many clients', toNumber)
+  .requiredOption('--seconds <seconds>', 'how long they play', toNumber)
+  .option('--room <name>', 'one room for all, instead of public rooms')
+  .action(lazily(async () => (await import('./load-command.ts')).loadCommand));
+
+withWorkers(program.command('verify'))
+  .description("re-simulate a replay, and confirm every tick's hash")
+  .argument('<file>', 'the replay')
+  .requiredOption('--game <folder>', "the game's folder")
+  .action(lazily(async () => (await import('./verify-command.ts')).verifyCommand));
+
+program
+  .command('layout')
+  .description("show a game's groups, values and tags, and their fingerprint")
+  .argument('<path>', "a game's folder, or a layers.json")
+  .action(lazily(async () => (await import('./layout-command.ts')).layoutCommand));
+
+program
+  .command('manifest')
+  .description('write what a client needs to join a game, for a page with a bundler of its own')
+  .argument('<game>', "the game's folder")
+  .requiredOption('--out <file>', 'the JSON file to write')
+  .action(lazily(async () => (await import('./manifest-command.ts')).manifestCommand));
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const isJson = process.argv.includes('--json');
+  if (!(error instanceof CommanderError)) presentError(error, isJson);
+  else if (error.exitCode !== 0)
+    present({ exitCode: exitCodes.invalid, data: { ok: false, error: error.message }, text: '' }, isJson);
+}

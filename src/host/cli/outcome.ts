@@ -1,0 +1,28 @@
+import { MismatchError, ShoalError } from '../../../protocol/errors.ts';
+
+export const exitCodes = { done: 0, no: 1, invalid: 2, refused: 3, interrupted: 130 } as const;
+
+/** What a command found, for programs and for people. */
+export interface Outcome {
+  readonly exitCode?: number;
+  readonly data: object;
+  readonly text: string;
+}
+
+export function present({ exitCode = exitCodes.done, data, text }: Outcome, isJson: boolean): void {
+  process.exitCode = exitCode;
+  if (isJson) process.stdout.write(`${JSON.stringify(data)}\n`);
+  if (text === '' || (isJson && exitCode === exitCodes.done)) return;
+  (isJson || 'error' in data ? process.stderr : process.stdout).write(`${text}\n`);
+}
+
+/** A user's mistake gets a message. Anything else is Shoal's own, and keeps its stack. */
+export function presentError(error: unknown, isJson: boolean): void {
+  if (!(error instanceof ShoalError)) throw error;
+  const exitCode = error instanceof MismatchError ? exitCodes.refused : exitCodes.invalid;
+  present({ exitCode, data: { ok: false, error: error.message }, text: `error: ${error.message}` }, isJson);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,51 @@
+import { ShoalError } from '../../protocol/errors.ts';
+import { checkValue } from '../../protocol/value-check.ts';
+import { fromJson } from '../data/json-values.ts';
+import { JsonFile } from '../system/json-file.ts';
+import type { LoadedGame, Report } from '../system/loading/game-build.ts';
+import { loadGame } from '../system/loading/load-game.ts';
+import { withAssignment } from '../system/room-options.ts';
+import { printNote } from './notes.ts';
+import { Pool } from './pool/pool.ts';
+
+export interface PoolOptions {
+  /** One a core unless given. */
+  readonly workers?: number;
+  /** Gets the game's console output and warnings, which otherwise go to standard error. */
+  readonly onNote?: Report;
+}
+
+export interface GameOptions extends PoolOptions {
+  /** The room's options, or the path of a JSON file that has them. */
+  readonly options?: Readonly<Record<string, unknown>> | string;
+  /** "key=value" texts, which override those. */
+  readonly assignments?: readonly string[];
+}
+
+export function optionsOf(game: LoadedGame, { options = {}, assignments = [] }: GameOptions): unknown {
+  const { field } = game.definition.options;
+  let values: unknown = options;
+  if (typeof options === 'string') {
+    values = fromJson(field, new JsonFile(options).value);
+    try {
+      checkValue(field, values, 'options');
+    } catch (error) {
+      throw new ShoalError(`${options}: ${(error as ShoalError).message}`);
+    }
+  }
+  return assignments.reduce((result, assignment) => withAssignment(result, field, assignment), values);
+}
+
+/** The workers start while the game is bundled, and end with `use`. */
+export async function withPool<T>(
+  folder: string,
+  { workers, onNote = printNote }: PoolOptions,
+  use: (game: LoadedGame, pool: Pool) => Promise<T>,
+): Promise<T> {
+  const pool = new Pool(workers);
+  try {
+    return await use(await loadGame(folder, onNote), pool);
+  } finally {
+    await pool.close();
+  }
+}

@@ -1,0 +1,64 @@
+/** What a pool's worker runs. It keeps views of rooms, and nothing that a tick depends on. */
+import { workerData } from 'node:worker_threads';
+import { Memory } from '../../data/storage/memory.ts';
+import { type GameBuild, instantiate, type LoadedGame, type Note } from '../../system/loading/game-build.ts';
+import { Room } from '../../system/tick/room.ts';
+import { loadKernels } from '../addon.ts';
+import {
+  ALONE,
+  ENDED_ELSEWHERE,
+  type LaneData,
+  type LaneResult,
+  type LaneTask,
+  type RoomDescription,
+  UNKNOWN_ROOM,
+} from './lane-task.ts';
+
+const { simd, whereabouts } = workerData as LaneData;
+const kernels = loadKernels(simd);
+// A worker that replaces a dead one takes the next word round.
+const ownWord = 1 + (Atomics.add(whereabouts, 0, 1) % (whereabouts.length - 1));
+
+const games = new Map<string, LoadedGame>();
+const rooms = new Map<number, Room>();
+const notes: (Note & { build: string })[] = [];
+let closedRooms = 0;
+
+export default function runLane(task: LaneTask): LaneResult {
+  if (task.closedRooms !== closedRooms) forgetClosedRooms();
+  closedRooms = task.closedRooms;
+  for (const description of task.descriptions ?? []) learn(description);
+  const outcomes = task.rooms.map((id) => work(id, task.run));
+  return notes.length > 0 ? { outcomes, notes: notes.splice(0) } : { outcomes };
+}
+
+function work(id: number, run: number): number {
+  const scheduler = rooms.get(id)?.scheduler;
+  if (!scheduler) return UNKNOWN_ROOM;
+  const started = performance.now();
+  Atomics.store(whereabouts, ownWord, id);
+  if (run === ALONE) scheduler.runAlone();
+  const hasEnded = run === ALONE || scheduler.join(run);
+  Atomics.store(whereabouts, ownWord, 0);
+  return hasEnded ? performance.now() - started : ENDED_ELSEWHERE;
+}
+
+function learn({ id, build, blocks, isServed }: RoomDescription): void {
+  if (!rooms.has(id)) rooms.set(id, Room.build(gameOf(build), kernels, new Memory(blocks), isServed));
+}
+
+function gameOf(build: GameBuild): LoadedGame {
+  let game = games.get(build.id);
+  if (!game) {
+    // The main thread has already shown what the game prints as it loads.
+    game = instantiate(build, (note) => game && notes.push({ ...note, build: build.id }));
+    games.set(build.id, game);
+  }
+  return game;
+}
+
+function forgetClosedRooms(): void {
+  for (const [id, room] of rooms) {
+    if (room.isOpen[0] === 0) rooms.delete(id);
+  }
+}

@@ -1,0 +1,17 @@
+export { MismatchError, ShoalError } from '../protocol/errors.ts';
+export type { Mask } from '../protocol/field.ts';
+export type { Patch, Value } from '../protocol/field-types.ts';
+export type { Handle } from '../protocol/handle.ts';
+export type { Component, GameEvent, Kind, Resource } from './data/declarations.ts';
+export type { GroupKey, TagKey, ValueKey } from './data/layers/keys.ts';
+export type { LayerMask } from './data/layers/layer-mask.ts';
+export type { Selector } from './data/layers/selector.ts';
+export type { Random } from './data/random.ts';
+export type { World } from './data/world.ts';
+export { createSimulation, type SimulationOptions } from './host/create-simulation.ts';
+export type { Queue } from './logic/systems/queue.ts';
+export type { System } from './logic/systems/system.ts';
+export * from './system/game-api.ts';
+export type { LayoutBuilder } from './system/layout/layout-builder.ts';
+export type { Simulation } from './system/simulation.ts';
+export { RoomError } from './system/tick/room-error.ts';

@@ -1,0 +1,8 @@
+/** What a game's code gets from `import … from 'shoal'`. */
+export { component, event, kind, optional, owner, players, resource, view } from '../data/declarations.ts';
+export { t } from '../data/field-builders.ts';
+export { layerGroup, layerValue, tag } from '../data/layers/keys.ts';
+export { allOf, anyOf, noneOf } from '../data/layers/selector.ts';
+export { flock } from '../logic/flock.ts';
+export { all, system } from '../logic/systems/define-system.ts';
+export { defineGame } from './define-game.ts';

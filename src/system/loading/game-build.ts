@@ -1,0 +1,66 @@
+import { ShoalError } from '../../../protocol/errors.ts';
+import type { Fingerprints } from '../../../protocol/fingerprint.ts';
+import type { Manifest } from '../../../protocol/manifest.ts';
+import { checkDeclared } from '../../data/definition-check.ts';
+import { Layout, type LayoutTables } from '../../data/layers/layout.ts';
+import type { Game } from '../define-game.ts';
+import type { Bundle } from './bundle.ts';
+import { BUNDLE_NAME, explainError } from './explain-error.ts';
+import { evaluate } from './sandbox.ts';
+
+/** A game as plain data, which any thread can bring to life without touching a file. */
+export interface GameBuild extends Bundle {
+  /** Tells builds apart in a worker's cache. */
+  readonly id: string;
+  readonly codeHash: string;
+  readonly layout: LayoutTables;
+  /** Of the whole state, as replays and snapshots have them. */
+  readonly fingerprints: Fingerprints;
+  readonly manifest: Manifest;
+}
+
+/** What a game wrote to the console, or a warning about it. */
+export interface Note {
+  readonly level: 'log' | 'warning';
+  readonly text: string;
+}
+
+export type Report = (note: Note) => void;
+
+/** A build that is ready to run on this thread. */
+export interface LoadedGame {
+  readonly build: GameBuild;
+  readonly definition: Game;
+  readonly layout: Layout;
+  readonly report: Report;
+}
+
+/** Runs something that calls into a game outside any tick, so that its errors point into the user's files. */
+export function blamingGame<T>(bundle: Bundle, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new ShoalError(explainError(error, bundle));
+  }
+}
+
+export function evaluateGame(bundle: Bundle, report: Report): Game {
+  return blamingGame(bundle, () => {
+    const game = evaluate(bundle.code, BUNDLE_NAME, (text) => report({ level: 'log', text })).default;
+    checkDeclared('the default export of game.ts', game, 'defineGame');
+    return game as Game;
+  });
+}
+
+export function instantiate(
+  build: GameBuild,
+  report: Report,
+  definition = evaluateGame(build, report),
+): LoadedGame {
+  return {
+    build,
+    definition,
+    report,
+    layout: new Layout(build.layout, (text) => report({ level: 'warning', text })),
+  };
+}

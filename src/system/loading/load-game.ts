@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import {
+  clientSchemaLines,
+  layoutFingerprint,
+  schemaFingerprint,
+  shapeOf,
+} from '../../../protocol/fingerprint.ts';
+import { rowField, tablesOf } from '../../data/declarations.ts';
+import { idsOf, type LayoutTables } from '../../data/layers/layout.ts';
+import { clientSchemaOf } from '../../logic/replication/client-schema.ts';
+import type { Game } from '../define-game.ts';
+import { LayoutBuilder } from '../layout/layout-builder.ts';
+import { layoutPathsOfGame, loadLayout } from '../layout/load-layout.ts';
+import { sha256 } from '../sha256.ts';
+import { bundleGame } from './bundle.ts';
+import {
+  blamingGame,
+  evaluateGame,
+  type GameBuild,
+  instantiate,
+  type LoadedGame,
+  type Report,
+} from './game-build.ts';
+
+/** Bundles, evaluates and checks the game in a folder. Each warning is reported once, whichever thread finds it. */
+export async function loadGame(folder: string, listener: Report): Promise<LoadedGame> {
+  const warned = new Set<string>();
+  const report: Report = (note) => {
+    if (note.level === 'warning' && warned.size === warned.add(note.text).size) return;
+    listener(note);
+  };
+
+  const bundle = await bundleGame(folder);
+  const definition = evaluateGame(bundle, report);
+  const registered = blamingGame(bundle, () => LayoutBuilder.collect(definition.layout));
+  const { tables, warnings } = loadLayout(layoutPathsOfGame(folder), registered);
+  for (const text of warnings) report({ level: 'warning', text });
+
+  const ids = idsOf(tables);
+  const layout = layoutFingerprint(ids, sha256);
+  const client = clientSchemaOf(definition, definition.tickRate);
+  const build: GameBuild = {
+    ...bundle,
+    id: randomUUID(),
+    codeHash: sha256(bundle.code.trim()),
+    layout: tables,
+    fingerprints: { layout, schema: schemaFingerprint(stateSchemaLines(definition, tables), sha256) },
+    manifest: {
+      version: 1,
+      ...client,
+      fingerprints: { layout, schema: schemaFingerprint(clientSchemaLines(client), sha256) },
+      rendering: ids.groups.find(({ id }) => id === ids.rendering)?.values ?? [],
+    },
+  };
+  return instantiate(build, report, definition);
+}
+
+/** All that decides what a room's bytes mean, a line for each thing. */
+function stateSchemaLines(game: Game, layout: LayoutTables): string[] {
+  const tableLines = tablesOf(game).map((table) => {
+    const line = `${table.declares} ${table.name} ${shapeOf(rowField(table))}`;
+    if (table.declares === 'resource') return line;
+    const optional = Object.keys(table.components).filter((key) => table.components[key].optional);
+    return `${line} [${optional}] ${table.max}`;
+  });
+  return [
+    `state at tickRate ${game.tickRate}`,
+    ...tableLines,
+    ...game.events.map(({ name, field }) => `event ${name} ${shapeOf(field)}`),
+    ...layout.groups.filter(({ dense }) => dense).map(({ id }) => `dense ${id}`),
+  ];
+}

@@ -1,0 +1,116 @@
+import { misuse, ShoalError } from '../../protocol/errors.ts';
+import type { Patch, Typed, TypesOf, Value } from '../../protocol/field-types.ts';
+import { type Handle, slotOf } from '../../protocol/handle.ts';
+import { formatHash } from '../../protocol/replay-format.ts';
+import { applyPatch, checkValue, defaultOf } from '../../protocol/value-check.ts';
+import { encodeChecked } from '../../protocol/value-codec.ts';
+import type { GameEvent } from '../data/declarations.ts';
+import { checkInteger } from '../data/definition-check.ts';
+import { type Dump, dumpState } from '../data/dump.ts';
+import { restoreSnapshot, takeSnapshot } from '../data/snapshot.ts';
+import type { State } from '../data/state.ts';
+import { World } from '../data/world.ts';
+import { LocalRoom } from './tick/local-room.ts';
+import { Seating } from './tick/seating.ts';
+
+/** Steps a game with no socket and no pool. It gives the same bytes as a server would. */
+export class Simulation<G extends Typed = Typed> {
+  /** Reads and changes the room between ticks. */
+  readonly world: World;
+  private readonly local: LocalRoom;
+  private readonly state: State;
+  private seating!: Seating;
+  /** Each seated player's input as it will be after the next step. */
+  private readonly inputs = new Map<Handle, unknown>();
+
+  constructor(local: LocalRoom) {
+    this.local = local;
+    this.state = local.room.state;
+    this.world = new World(this.state);
+    this.reseat();
+  }
+
+  get tick(): number {
+    return this.state.tick;
+  }
+
+  /** Of the state as it is now. */
+  get hash(): string {
+    const { hash } = this.local.room;
+    hash.update();
+    return formatHash(hash.value);
+  }
+
+  /** Seats a player, who exists from the next step. */
+  join(): Handle {
+    const { players } = this.state;
+    if (this.seating.isFull) throw new ShoalError(`join(): all ${players.max} seats are taken`);
+    const player = players.nextHandle(this.seating.join());
+    this.inputs.set(player, defaultOf(this.state.schema.players.input.field));
+    return player;
+  }
+
+  leave(player: Handle): void {
+    this.seating.leave(this.seatOf('leave()', player));
+    this.inputs.delete(player);
+  }
+
+  /** Changes the fields given, from the next step until they are changed again. */
+  input(player: Handle, change: Patch<TypesOf<G>['input']>): void {
+    const seat = this.seatOf('input()', player);
+    const { field } = this.state.schema.players.input;
+    checkValue(field, change, 'input');
+    const input = applyPatch(field, this.inputs.get(player), change);
+    this.inputs.set(player, input);
+    this.seating.input(seat, encodeChecked(field, input, 'input'));
+  }
+
+  /** Throws a RoomError if a tick fails. Only `restore` gets the room going again. */
+  step(ticks = 1): void {
+    checkInteger('step() ticks', ticks, 0, Number.MAX_SAFE_INTEGER);
+    for (let left = ticks; left > 0; left--) this.local.run(this.seating.take());
+  }
+
+  /** What the last tick emitted. */
+  events<E extends GameEvent>(event: E): Value<E['field']>[] {
+    return this.state.events.read(this.state.events.indexOf(event)) as Value<E['field']>[];
+  }
+
+  dump(): Dump {
+    return dumpState(this.state);
+  }
+
+  snapshot(): Uint8Array {
+    return takeSnapshot(this.state, this.local.room.game.build.fingerprints);
+  }
+
+  /** Joins, leaves and inputs since the last step are forgotten. */
+  restore(snapshot: Uint8Array): void {
+    const { room } = this.local;
+    restoreSnapshot(this.state, room.game.build.fingerprints, snapshot);
+    room.forgive();
+    this.reseat();
+  }
+
+  /** A copy that shares nothing with this one. */
+  fork(): Simulation<G> {
+    const copy = new Simulation<G>(
+      new LocalRoom(this.local.room.game, this.state.kernels, this.local.isChecked),
+    );
+    copy.restore(this.snapshot());
+    return copy;
+  }
+
+  private reseat(): void {
+    const { players, schema } = this.state;
+    this.seating = new Seating(players.max, players.slots.subarray(0, players.count));
+    this.inputs.clear();
+    for (const player of this.world.nodes(schema.players))
+      this.inputs.set(player, this.world.get(player, schema.players.input));
+  }
+
+  private seatOf(thing: string, player: Handle): number {
+    if (!this.inputs.has(player)) throw misuse(thing, 'a player who has joined and not left', player);
+    return slotOf(player);
+  }
+}

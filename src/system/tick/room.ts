@@ -1,0 +1,134 @@
+import { limits } from '../../../protocol/limits.ts';
+import { encodeStartRecord, type StartRecord } from '../../../protocol/tick-record.ts';
+import type { Kernels } from '../../data/kernels.ts';
+import { State } from '../../data/state.ts';
+import { type Carve, type Memory, STRUCTURE } from '../../data/storage/memory.ts';
+import type { Job } from '../../logic/jobs/job.ts';
+import { Mailbox } from '../../logic/jobs/mailbox.ts';
+import { Scheduler } from '../../logic/jobs/scheduler.ts';
+import { Replicator } from '../../logic/replication/replicator.ts';
+import { StateHash } from '../../logic/state-hash.ts';
+import { ChangeCodec } from '../../logic/systems/change-codec.ts';
+import { Queue } from '../../logic/systems/queue.ts';
+import { QueueBuffer } from '../../logic/systems/queue-buffer.ts';
+import type { Workshop } from '../../logic/systems/system.ts';
+import { explainError } from '../loading/explain-error.ts';
+import type { LoadedGame } from '../loading/game-build.ts';
+import { Blame, type Failure, RoomError } from './room-error.ts';
+import { TickEnds } from './tick-ends.ts';
+
+const REASON_CHARACTERS = 8192;
+/** JSON may spend six bytes on a character. */
+const FAILURE_BYTES = 8 * REASON_CHARACTERS;
+
+/** Runs a room's ticks, wherever that happens. Each gives the state's hash, or a RoomError. */
+export interface Stepper {
+  readonly room: Room;
+  /** Tick 0. */
+  start(record: StartRecord): Promise<bigint>;
+  step(record: Uint8Array): Promise<bigint>;
+  /** Frees the room's memory. No tick may be running. */
+  close(): void | Promise<void>;
+}
+
+/** One thread's view of a room: its state, and a tick as a graph of jobs. */
+export class Room {
+  readonly game: LoadedGame;
+  readonly state: State;
+  readonly jobs: readonly Job[];
+  readonly scheduler: Scheduler;
+  readonly queueBuffer: QueueBuffer;
+  readonly hash: StateHash;
+  readonly replicator: Replicator | undefined;
+  /** 1 until the room is closed, which tells workers to forget it. */
+  readonly isOpen: Uint8Array;
+  private readonly isStarting: Uint8Array;
+  private readonly record: Mailbox;
+  private readonly failure: Mailbox;
+
+  /** With `isServed`, each tick also encodes frames for clients. */
+  static build(game: LoadedGame, kernels: Kernels, memory: Memory, isServed = false): Room {
+    const { definition, layout, build } = game;
+    const state = State.build(definition, layout, kernels, memory);
+    const replicator = isServed
+      ? memory.block(
+          'sending state',
+          (carve) => new Replicator(state, build.manifest, definition.space, carve),
+        )
+      : undefined;
+    return memory.block("a room's scratch", (carve) => new Room(game, state, replicator, carve));
+  }
+
+  private constructor(game: LoadedGame, state: State, replicator: Replicator | undefined, carve: Carve) {
+    this.game = game;
+    this.state = state;
+    this.replicator = replicator;
+    this.isOpen = carve('u8', 1);
+    this.isStarting = carve('u8', 1);
+    this.failure = new Mailbox('a failure', carve, FAILURE_BYTES);
+    this.record = new Mailbox("a tick's record", carve, limits.recordBytes);
+    this.queueBuffer = new QueueBuffer(carve);
+    this.hash = new StateHash(state, carve);
+    this.jobs = this.planTick(carve);
+    this.scheduler = new Scheduler(this.jobs, carve, (job, error) => this.fail(job.owner, error));
+  }
+
+  /** Leaves a record for the next run of the jobs. */
+  post(record: StartRecord | Uint8Array): void {
+    this.throwAnyFailure();
+    const isStart = !(record instanceof Uint8Array);
+    this.isStarting[0] = isStart ? 1 : 0;
+    this.record.put(isStart ? encodeStartRecord(record) : record);
+  }
+
+  /** Stops the room. */
+  fail(jobOwner: string, thrown: unknown): void {
+    const { owner, error } = thrown instanceof Blame ? thrown : { owner: jobOwner, error: thrown };
+    const reason = explainError(error, this.game.build).slice(0, REASON_CHARACTERS);
+    const failure: Failure = { owner, tick: this.state.tick, reason };
+    this.failure.put(new TextEncoder().encode(JSON.stringify(failure)));
+  }
+
+  throwAnyFailure(): void {
+    if (!this.failure.isEmpty)
+      throw new RoomError(JSON.parse(new TextDecoder().decode(this.failure.get().slice())));
+  }
+
+  /** Lets a stopped room go on, once its state has been replaced. */
+  forgive(): void {
+    this.failure.clear();
+  }
+
+  private planTick(carve: Carve): Job[] {
+    const { game, state, queueBuffer, record, isStarting } = this;
+    const codec = new ChangeCodec(game.definition);
+    const ends = new TickEnds(game, state, queueBuffer, codec);
+    const queue = new Queue(codec, queueBuffer.writer);
+    const workshop: Workshop = { state, carve, dt: 1 / game.definition.tickRate, queue, queueBuffer };
+    const plans = game.definition.systems.map((system) => system.plan(workshop));
+
+    const alone = (owner: string, run: () => void): Job => ({
+      owner,
+      reads: [],
+      writes: [STRUCTURE],
+      prepare: () => 1,
+      run,
+    });
+    const exceptAtStart = (job: Job): Job => ({
+      owner: job.owner,
+      reads: job.reads,
+      writes: job.writes,
+      prepare: () => (isStarting[0] ? 0 : job.prepare()),
+      run: (chunk) => job.run(chunk),
+    });
+    return [
+      alone("the tick's input", () => (isStarting[0] ? ends.start(record.get()) : ends.begin(record.get()))),
+      ...[...plans.flatMap((plan) => plan.jobs), ...plans.flatMap((plan) => plan.afterwards ?? [])].map(
+        exceptAtStart,
+      ),
+      alone('applying queued changes', () => ends.commit()),
+      ...(this.replicator ? [this.replicator.job] : []),
+      this.hash.job,
+    ];
+  }
+}

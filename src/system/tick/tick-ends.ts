@@ -1,0 +1,117 @@
+/** A tick's first and last steps, which run alone: taking in its record, and applying what systems queued. */
+import { FormatError } from '../../../protocol/errors.ts';
+import type { Handle } from '../../../protocol/handle.ts';
+import { decodeStartRecord, decodeTickRecord, type TickRecord } from '../../../protocol/tick-record.ts';
+import { decodeChecked } from '../../../protocol/value-codec.ts';
+import { type Kind, owner } from '../../data/declarations.ts';
+import type { Placed } from '../../data/placement.ts';
+import { random, streamOf } from '../../data/random.ts';
+import type { State } from '../../data/state.ts';
+import { World } from '../../data/world.ts';
+import type { ChangeCodec } from '../../logic/systems/change-codec.ts';
+import type { QueueBuffer } from '../../logic/systems/queue-buffer.ts';
+import { refusePromise } from '../../logic/systems/system-jobs.ts';
+import type { Hooks } from '../define-game.ts';
+import type { LoadedGame } from '../loading/game-build.ts';
+import { Blame } from './room-error.ts';
+
+export class TickEnds {
+  private readonly game: LoadedGame;
+  private readonly state: State;
+  private readonly world: World;
+  private readonly queueBuffer: QueueBuffer;
+  private readonly codec: ChangeCodec;
+  /** Keys the random draws of each call to `onFull` in a tick. */
+  private refusals = 0;
+
+  constructor(game: LoadedGame, state: State, queueBuffer: QueueBuffer, codec: ChangeCodec) {
+    this.game = game;
+    this.state = state;
+    this.world = new World(state);
+    this.queueBuffer = queueBuffer;
+    this.codec = codec;
+  }
+
+  start(record: Uint8Array): void {
+    const { seed, options } = decodeStartRecord(record);
+    const declaration = this.game.definition.options;
+    this.state.start(seed);
+    const [{ store }] = this.state.table(declaration).parts.values();
+    store.write(0, decodeChecked(declaration.field, options, 'options'));
+    this.callHook('onStart', 0);
+  }
+
+  /** A record may come from a replay, so it is checked as a live client's messages are. */
+  begin(record: Uint8Array): void {
+    const { state, world } = this;
+    state.advance();
+    this.queueBuffer.rewind(0);
+    const { leaves, joins, inputs } = decodeTickRecord(record);
+    if (leaves.length > 0) this.leave(leaves);
+    for (const seat of joins) {
+      if (seat >= state.players.max || state.players.rowOfSlot(seat) >= 0)
+        throw new FormatError(`seat ${seat} is not free`);
+      this.callHook('onJoin', seat, state.insert(state.players, {}, seat));
+    }
+    const { input } = this.game.definition.players;
+    for (const { seat, bytes } of inputs) {
+      world.set(this.playerAt(seat), input, decodeChecked(input.field, bytes, 'input') as object);
+    }
+  }
+
+  commit(): void {
+    const { queueBuffer, world } = this;
+    this.refusals = 0;
+    for (const { job, bytes } of queueBuffer.batches(0)) {
+      Blame.on(queueBuffer.owners[job], () =>
+        this.codec.read(bytes, (change, values) => {
+          if (change === 'spawn') this.spawn(...(values as Parameters<TickEnds['spawn']>));
+          else Reflect.apply(world[change], world, values);
+        }),
+      );
+    }
+    this.state.events.publish();
+  }
+
+  private spawn(kind: Kind, values: Record<string, unknown>, placed: Placed | undefined): void {
+    const { definition, report } = this.game;
+    if (this.state.table(kind).count < kind.max) this.world.spawn(kind, values, placed);
+    else if (definition.onFull) this.callHook('onFull', this.refusals++, kind, values);
+    else if (this.refusals++ === 0) {
+      const text = `the kind "${kind.name}" is full at ${kind.max} nodes, so spawns were dropped; raise its max, or add onFull`;
+      report({ level: 'warning', text });
+    }
+  }
+
+  private leave(seats: TickRecord['leaves']): void {
+    const { state } = this;
+    const gone = new Set<number>();
+    for (const seat of seats) {
+      const player = this.playerAt(seat);
+      this.callHook('onLeave', seat, player);
+      state.remove(player);
+      gone.add(player);
+    }
+    const orphans: Handle[] = [];
+    for (const table of state.kinds) {
+      const owners = table.parts.get(owner.name)?.columns[0].array;
+      for (let row = 0; owners && row < table.count; row++) {
+        if (gone.has(owners[row])) orphans.push(table.handleAt(row));
+      }
+    }
+    for (const node of orphans) this.world.despawn(node);
+  }
+
+  private playerAt(seat: number): Handle {
+    const row = this.state.players.rowOfSlot(seat);
+    if (row < 0) throw new FormatError(`seat ${seat} is empty`);
+    return this.state.players.handleAt(row);
+  }
+
+  private callHook(name: keyof Hooks, call: number, ...values: unknown[]): void {
+    const hook = this.game.definition[name];
+    if (!hook) return;
+    random.key(this.state.seed, this.state.tick, streamOf(name), call);
+    Blame.on(name, () => refusePromise(Reflect.apply(hook, undefined, [this.world, ...values])));
+  }
+}
