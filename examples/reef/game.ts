@@ -1,0 +1,37 @@
+/** Reef: each player is a shark among 20,000 schooling fish. */
+import { defineGame } from 'shoal';
+import { circle, flee, swim } from './fish.ts';
+import { hatch, spawnSchools } from './schools.ts';
+import { cruise, eat, spawnShark, steer } from './sharks.ts';
+import { eaten, fish, options, player, prize, school, shark, species } from './state.ts';
+
+export default defineGame({
+  tickRate: 30,
+  kinds: [school, fish, shark],
+  players: player,
+  options,
+  events: [eaten],
+  systems: [steer, cruise, circle, flee, swim, eat],
+
+  layout(builder) {
+    builder.group(species).tag(prize);
+  },
+
+  onStart(world) {
+    spawnSchools(world);
+    const schools = world.nodes(school);
+    const count = world.resource(options).fish;
+    for (let index = 0; index < count; index++) {
+      hatch(world, world, schools[index % schools.length], world.random);
+    }
+  },
+
+  // A shark has an owner, so it goes when its player leaves.
+  onJoin: spawnShark,
+
+  /** Holds a random course for about a second. */
+  bot({ random }) {
+    if (!random.chance(1 / 30)) return undefined;
+    return { steer: { x: random.range(-0.6, 0.6), y: random.range(-0.3, 0.3) }, dash: random.chance(0.3) };
+  },
+});

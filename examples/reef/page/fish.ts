@@ -1,0 +1,138 @@
+import manifest from 'shoal/manifest';
+import {
+  Color,
+  DataTexture,
+  DoubleSide,
+  Float32BufferAttribute,
+  FloatType,
+  InstancedBufferGeometry,
+  Mesh,
+  RGBAFormat,
+  type ShaderMaterial,
+} from 'three';
+import layers from '../assets/layers.json' with { type: 'json' };
+import { Motion, STRIDE } from './motion.ts';
+import type { Room } from './room.ts';
+import { waterMaterial } from './water.ts';
+
+/** Fish in one instance, and in one line of the textures. An instance a fish is too small to draw quickly. */
+const BATCH = 500;
+/** Nose, back, belly, two flanks, the tail's root and its two tips. */
+const CORNERS = [
+  [0, 0, 0.5],
+  [0, 0.16, 0.16],
+  [0, -0.14, 0.14],
+  [0.08, 0, 0.2],
+  [-0.08, 0, 0.2],
+  [0, 0, -0.36],
+  [0, 0.15, -0.58],
+  [0, -0.15, -0.58],
+];
+const TRIANGLES = [0, 3, 1, 0, 1, 4, 0, 2, 3, 0, 4, 2, 5, 1, 3, 5, 4, 1, 5, 3, 2, 5, 2, 4, 5, 6, 7];
+
+/** In the order of the indices that the server sends. */
+const SPECIES = manifest.rendering.map((guid) => layers.groups[0].values.find(({ id }) => id === guid));
+
+const VERTEX_SHADER = /* glsl */ `
+  uniform highp sampler2D from;
+  uniform highp sampler2D to;
+  uniform float blend;
+  uniform int count;
+  uniform vec3 colors[${SPECIES.length}];
+  varying vec3 shade;
+
+  void main() {
+    ivec2 texel = ivec2(gl_VertexID / ${CORNERS.length}, gl_InstanceID);
+    vec4 start = texelFetch(from, texel, 0);
+    vec4 end = texelFetch(to, texel, 0);
+    int species = int(end.w);
+    float quirk = fract(end.w);
+    float gold = float(species == ${SPECIES.findIndex((each) => each?.name === 'Golden')});
+
+    vec3 ahead = normalize(end.xyz - start.xyz + vec3(1e-4, 0.0, 0.0));
+    vec3 side = normalize(vec3(ahead.z, 0.0, -ahead.x));
+    vec3 up = cross(ahead, side);
+    vec3 middle = mix(start.xyz, end.xyz, blend);
+
+    // Fish grow as they hatch, and shrink before they would fill the screen.
+    float size = (0.85 + 0.4 * quirk + 0.8 * gold) * min(start.w / 6.0, 1.0);
+    size *= smoothstep(2.0, 6.0, distance(middle, cameraPosition)) * float(texel.y * ${BATCH} + texel.x < count);
+    float beat = sin(time * (11.0 + 5.0 * quirk) + 90.0 * quirk + 4.0 * position.z);
+    float wiggle = 0.16 * beat * (0.55 - position.z) * (0.55 - position.z);
+    vec3 point = middle + size * (side * (position.x + wiggle) + up * position.y + ahead * position.z);
+
+    // A flank flashes as it turns to the eye.
+    float flank = abs(dot(normalize(side + 0.25 * beat * ahead), normalize(cameraPosition - middle)));
+    float flash = pow(flank, 14.0) * (0.12 + 4.0 * abs(position.x));
+    vec3 color = colors[species] * (0.5 + 0.22 * quirk + 0.25 * flank + 1.5 * position.y) + flash * quirk;
+    vec4 water = haze(point);
+    shade = mix(mix(color, colors[species] * 1.15 + flash, gold), water.rgb, water.a * (1.0 - 0.2 * gold));
+    gl_Position = projectionMatrix * viewMatrix * vec4(point, 1.0);
+  }`;
+
+function createBatch(): InstancedBufferGeometry {
+  const members = Array.from({ length: BATCH }, (_, member) => member);
+  const geometry = new InstancedBufferGeometry();
+  geometry.setAttribute(
+    'position',
+    new Float32BufferAttribute(
+      members.flatMap(() => CORNERS.flat()),
+      3,
+    ),
+  );
+  geometry.setIndex(members.flatMap((member) => TRIANGLES.map((corner) => member * CORNERS.length + corner)));
+  geometry.instanceCount = 0;
+  return geometry;
+}
+
+/** Every fish, in one draw call. The GPU moves, turns and wiggles them between ticks. */
+export class Fish extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
+  private readonly motion = new Motion();
+
+  constructor() {
+    super(
+      createBatch(),
+      waterMaterial({
+        side: DoubleSide,
+        uniforms: {
+          from: { value: null },
+          to: { value: null },
+          blend: { value: 0 },
+          count: { value: 0 },
+          colors: { value: SPECIES.map((each) => new Color(each?.color)) },
+        },
+        vertexShader: VERTEX_SHADER,
+        fragmentShader: 'varying vec3 shade; void main() { gl_FragColor = vec4(shade, 1.0); }',
+      }),
+    );
+    this.frustumCulled = false;
+  }
+
+  receive(room: Room): void {
+    const { count, handles, layers } = room.kinds.fish;
+    this.motion.receive(room.kinds.fish, BATCH);
+    // The whole part is the species. The fraction is a quirk that stays with a fish when its row changes.
+    for (let row = 0; row < count; row++) {
+      this.motion.to[row * STRIDE + 3] = layers[row] + (Math.imul(handles[row], 157) & 255) / 256;
+    }
+    this.geometry.instanceCount = Math.ceil(count / BATCH);
+    this.material.uniforms.count.value = count;
+    if (count === 0) return;
+    this.upload('from');
+    this.upload('to');
+  }
+
+  animate(): void {
+    this.material.uniforms.blend.value = this.motion.blend;
+  }
+
+  private upload(name: 'from' | 'to'): void {
+    const texels = this.motion[name];
+    const uniform: { value: DataTexture | null } = this.material.uniforms[name];
+    if (uniform.value?.image.data !== texels) {
+      uniform.value?.dispose();
+      uniform.value = new DataTexture(texels, BATCH, texels.length / STRIDE / BATCH, RGBAFormat, FloatType);
+    }
+    uniform.value.needsUpdate = true;
+  }
+}

@@ -1,0 +1,56 @@
+import { badgeOf } from './badges.ts';
+import type { Room } from './room.ts';
+import { SURFACE } from './water.ts';
+
+let shownStandings = '';
+
+export function element<E extends HTMLElement>(id: string): E {
+  return document.getElementById(id) as E;
+}
+
+/** Leaves unchanged text alone, which spares the browser a layout on most frames. */
+function write(id: string, text: string): void {
+  if (element(id).textContent !== text) element(id).textContent = text;
+}
+
+export function showNotice(message: string): void {
+  write('message', message);
+  element('notice').hidden = false;
+  element('retry').hidden = false;
+  element('hud').hidden = true;
+}
+
+export function showRoom(room: Room): void {
+  const sharks = Array.from(room.kinds.shark, ([, shark]) => shark);
+  const own = sharks.find(({ owner }) => owner === room.player);
+  if (!own) return;
+  element('notice').hidden = true;
+  element('hud').hidden = false;
+  write('score', String(own.score));
+  write('fish', room.kinds.fish.count.toLocaleString('en'));
+  write('depth', (SURFACE - own.position.y).toFixed(0));
+  element<HTMLProgressElement>('stamina').value = own.stamina;
+
+  sharks.sort((first, second) => second.score - first.score || first.badge - second.badge);
+  const standings = sharks.map(({ badge, score }) => `${badge}:${score}`).join();
+  if (standings === shownStandings) return;
+  shownStandings = standings;
+  element('leaders').replaceChildren(
+    ...sharks.map((shark) => leader(shark.badge, shark.score, shark === own)),
+  );
+}
+
+function leader(badge: number, score: number, isOwn: boolean): HTMLElement {
+  const { name, color } = badgeOf(badge);
+  const item = document.createElement('li');
+  const label = document.createElement('span');
+  label.textContent = isOwn ? `${name} (you)` : name;
+  item.style.setProperty('--color', color);
+  item.append(label, String(score));
+  return item;
+}
+
+export function celebrate(isPrize: boolean): void {
+  const from = isPrize ? { scale: 1.7, color: '#ffd21f' } : { scale: 1.15 };
+  element('score').animate([{ ...from, offset: 0 }], { duration: isPrize ? 900 : 200, easing: 'ease-out' });
+}

@@ -1,0 +1,118 @@
+/** What sharks do: enter the reef, follow their players' input, and eat. */
+import { all, type Handle, owner, system, type World } from 'shoal';
+import { hatch } from './schools.ts';
+import {
+  badge,
+  center,
+  eaten,
+  fish,
+  heading,
+  orbit,
+  pace,
+  player,
+  position,
+  prize,
+  REEF,
+  school,
+  score,
+  shape,
+  shark,
+  stamina,
+} from './state.ts';
+
+const SPEED = { cruise: 9, dash: 22 };
+/** In radians: the turn in a second, and the steepest climb. */
+const STEERING = { turn: 1.7, pitch: 0.9 };
+/** How fast speed, turn and pitch follow the input, per second. */
+const RESPONSE = 5;
+/** Per second. A shark that runs out must get back to `rested` before it dashes again. */
+const STAMINA = { drain: 0.5, recovery: 0.2, rested: 0.3 };
+const BITE_RADIUS = 2.2;
+const POINTS = { common: 1, prize: 25 };
+const START_DISTANCE = 36;
+
+const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
+
+/** A new shark faces the first school, from a side that its badge picks. */
+export function spawnShark(world: World, joined: Handle): void {
+  const taken = world.nodes(shark).map((other) => world.get(other, badge));
+  let free = 0;
+  while (taken.includes(free)) free++;
+  const yaw = 0.35 * free;
+  const { x, y, z } = world.get(world.nodes(school)[0], center) ?? { x: 0, y: 0, z: 0 };
+  world.spawn(shark, {
+    owner: joined,
+    badge: free,
+    heading: { yaw },
+    position: { x: x - START_DISTANCE * Math.sin(yaw), y: y - 4, z: z - START_DISTANCE * Math.cos(yaw) },
+  });
+}
+
+export const steer = system('steer', {
+  each: shark,
+  reads: { owner, players: all(player, { input: player.input }) },
+  writes: { heading, pace, stamina },
+  run({ owner, players, heading, pace, stamina }, { start, end, dt }) {
+    const { steer, dash } = players.input;
+    for (let row = start; row < end; row++) {
+      const seat = players.rowOf(owner[row]);
+      const isDashing = dash[seat] && !pace.isTired[row];
+      stamina[row] = clamp(stamina[row] + (isDashing ? -STAMINA.drain : STAMINA.recovery) * dt, 0, 1);
+      if (stamina[row] === 0) pace.isTired[row] = 1;
+      if (stamina[row] >= STAMINA.rested) pace.isTired[row] = 0;
+
+      pace.speed[row] += ((isDashing ? SPEED.dash : SPEED.cruise) - pace.speed[row]) * RESPONSE * dt;
+      pace.turn[row] += (steer.x[seat] * STEERING.turn - pace.turn[row]) * RESPONSE * dt;
+      heading.pitch[row] += (steer.y[seat] * STEERING.pitch - heading.pitch[row]) * RESPONSE * dt;
+      heading.yaw[row] -= pace.turn[row] * dt;
+    }
+  },
+});
+
+export const cruise = system('cruise', {
+  each: shark,
+  reads: { pace },
+  writes: { position, heading },
+  run({ pace, position, heading }, { start, end, dt }) {
+    const { x, y, z } = position;
+    const { yaw, pitch } = heading;
+    for (let row = start; row < end; row++) {
+      // The edges are soft: a shark levels out near the floor or ceiling, and is turned back past the rim.
+      pitch[row] = clamp(pitch[row], (REEF.floor - y[row]) / 4, (REEF.ceiling - y[row]) / 4);
+      const beyond = Math.hypot(x[row], z[row]) - REEF.radius;
+      const inward = Math.atan2(-x[row], -z[row]) - yaw[row];
+      if (beyond > 0) yaw[row] += Math.atan2(Math.sin(inward), Math.cos(inward)) * 0.15 * beyond * dt;
+
+      const step = pace.speed[row] * dt;
+      x[row] += step * Math.cos(pitch[row]) * Math.sin(yaw[row]);
+      y[row] += step * Math.sin(pitch[row]);
+      z[row] += step * Math.cos(pitch[row]) * Math.cos(yaw[row]);
+    }
+  },
+});
+
+/** It runs over the fish, so that a fish between two sharks is eaten once. A shark's position is its jaws. */
+export const eat = system('eat', {
+  each: fish,
+  reads: { position, orbit, sharks: all(shark, { position }) },
+  lookups: [center, shape],
+  run({ position, orbit, sharks }, { start, end, node, queue, world, random }) {
+    const { count, position: jaws } = sharks;
+    for (let row = start; row < end; row++) {
+      const x = position.x[row];
+      const y = position.y[row];
+      const z = position.z[row];
+      for (let hunter = 0; hunter < count; hunter++) {
+        const [dx, dy, dz] = [x - jaws.x[hunter], y - jaws.y[hunter], z - jaws.z[hunter]];
+        if (dx * dx + dy * dy + dz * dz > BITE_RADIUS * BITE_RADIUS) continue;
+        const points = world.hasTag(node(row), prize) ? POINTS.prize : POINTS.common;
+        queue.add(sharks.node(hunter), score, points);
+        queue.emit(eaten, { shark: sharks.node(hunter), at: { x, y, z }, points });
+        queue.despawn(node(row));
+        const elsewhere = world.nodes(school).filter((other) => other !== orbit.school[row]);
+        hatch(queue, world, random.pick(elsewhere), random);
+        break;
+      }
+    }
+  },
+});

@@ -1,0 +1,52 @@
+/** All that a room holds. Only fields with `send` reach clients. Lengths are in metres, and y is up. */
+import { component, event, kind, layerGroup, owner, players, resource, t, tag } from 'shoal';
+
+export const REEF = { radius: 90, floor: 4, ceiling: 38 };
+const MOST_FISH = 100_000;
+const MOST_PLAYERS = 12;
+
+/** Typed keys for what assets/layers.json declares. A client is told each node's species. */
+export const species = layerGroup('653e7121-7ea1-43af-be68-a5a95cce2122', {
+  values: {
+    sardine: '2a282262-04c2-4b0b-be50-40967d561bb1',
+    anthias: '9fed89fd-fc1d-4bb4-8226-517f500882b1',
+    chromis: '03b67a2d-3db1-42e1-816b-aee6bb3715eb',
+    dottyback: '37d8c03b-5447-4829-a9df-03586c1a4e32',
+    golden: 'ae082866-ee74-4019-bb2d-f21bf7e51f06',
+  },
+});
+export const prize = tag('5286e758-4a26-404c-8999-dfc0e41c0a74');
+
+export const position = component('position', t.vec3({ send: 1 / 64 }));
+export const velocity = component('velocity', t.vec3());
+
+/** The point that some fish circle, and the shape that they make. */
+export const center = component('center', t.vec3());
+export const shape = component('shape', t.enum(['ball', 'tornado', 'ring']));
+export const school = kind('school', { center, shape }, { max: 64 });
+
+/** A fish's own circle around its school's center. */
+export const orbit = component('orbit', t.struct({ school: t.node(), radius: t.f32(), height: t.f32() }));
+export const fish = kind('fish', { position, velocity, orbit }, { max: MOST_FISH });
+
+export const heading = component('heading', t.struct({ yaw: t.f32(), pitch: t.f32() }, { send: 1 / 512 }));
+export const pace = component('pace', t.struct({ speed: t.f32(), turn: t.f32(), isTired: t.bool() }));
+export const stamina = component('stamina', t.f32({ min: 0, max: 1, default: 1, send: 1 / 128 }));
+export const score = component('score', t.u32({ send: true }));
+/** No two sharks share one. The page turns it into a name and a colour. */
+export const badge = component('badge', t.u8({ send: true }));
+export const shark = kind(
+  'shark',
+  { owner, position, heading, pace, stamina, score, badge },
+  { max: MOST_PLAYERS },
+);
+
+/** Steering is positive to the right and upwards. */
+export const player = players({
+  max: MOST_PLAYERS,
+  input: { steer: t.vec2({ min: -1, max: 1 }), dash: t.bool() },
+});
+
+export const options = resource('options', { fish: t.u32({ max: MOST_FISH, default: 20_000 }) });
+
+export const eaten = event('eaten', { shark: t.node(), at: t.vec3(), points: t.u8() }, { send: true });
