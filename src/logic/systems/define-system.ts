@@ -73,6 +73,8 @@ export function system<
     chunk = DEFAULT_CHUNK,
   } = definition;
   const each = 'each' in definition ? ([definition.each].flat() as Kind[]) : [];
+  if (Array.isArray(definition.each) && each.length === 0)
+    throw misuse(`${thing} each`, 'at least one kind', each);
   const run = definition.run as SystemSpecification['run'];
   checkValue(flagField, serial ?? false, `${thing} serial`);
   const isSerial = serial === true || each.length === 0;

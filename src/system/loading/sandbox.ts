@@ -14,6 +14,7 @@ export const LOCALE_ADVICE =
 
 const CLOCK = 'use the tick and dt that a system is handed';
 const TIMER = 'keep the tick when it is due in a field, and compare it with the current one';
+const WAITING = `game code cannot wait; ${TIMER}`;
 const OUTSIDE = 'a tick may depend on nothing outside its room';
 
 const FORBIDDEN: Readonly<Record<string, string>> = {
@@ -44,7 +45,7 @@ const STANDARD =
 const realGlobals = globalThis as unknown as Record<string, { prototype?: object } | undefined>;
 
 /** Stands in for a global. Libraries may look at it, but calling it, or anything in it, throws. */
-function forbidden(name: string, advice: string): unknown {
+function forbidden(name: string, advice: string, allowed: Record<string | symbol, unknown> = {}): unknown {
   const refuse = (): never => {
     throw new ShoalError(`${name} is not deterministic; ${advice}`);
   };
@@ -52,6 +53,7 @@ function forbidden(name: string, advice: string): unknown {
     apply: refuse,
     construct: refuse,
     get(_target, key) {
+      if (Object.hasOwn(allowed, key)) return allowed[key];
       if (key === 'prototype') return realGlobals[name]?.prototype;
       if (key === Symbol.toPrimitive) return refuse;
       if (key === Symbol.hasInstance)
@@ -79,7 +81,8 @@ export function evaluate(
   const bound: Record<string, unknown> = {
     ...Object.fromEntries(Object.entries(FORBIDDEN).map(([name, advice]) => [name, forbidden(name, advice)])),
     Math: deterministicMath,
-    Promise: forbidden('Promise', `game code cannot wait; ${TIMER}`),
+    // Libraries often keep a resolved promise from the start, and use it only in parts that a game never calls.
+    Promise: forbidden('Promise', WAITING, { resolve: () => forbidden('promise', WAITING) }),
     console: new Proxy({}, { get: () => write }),
     process: Object.freeze({
       env: Object.freeze({}),

@@ -122,7 +122,11 @@ export class Room {
       run: (chunk) => job.run(chunk),
     });
     return [
-      alone("the tick's input", () => (isStarting[0] ? ends.start(record.get()) : ends.begin(record.get()))),
+      alone('onStart, onJoin or onLeave', () =>
+        Blame.on("the tick's input", () =>
+          isStarting[0] ? ends.start(record.get()) : ends.begin(record.get()),
+        ),
+      ),
       ...[...plans.flatMap((plan) => plan.jobs), ...plans.flatMap((plan) => plan.afterwards ?? [])].map(
         exceptAtStart,
       ),

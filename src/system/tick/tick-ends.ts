@@ -23,6 +23,7 @@ export class TickEnds {
   private readonly codec: ChangeCodec;
   /** Keys the random draws of each call to `onFull` in a tick. */
   private refusals = 0;
+  private readonly warnedOf = new Set<Kind>();
 
   constructor(game: LoadedGame, state: State, queueBuffer: QueueBuffer, codec: ChangeCodec) {
     this.game = game;
@@ -77,7 +78,8 @@ export class TickEnds {
     const { definition, report } = this.game;
     if (this.state.table(kind).count < kind.max) this.world.spawn(kind, values, placed);
     else if (definition.onFull) this.callHook('onFull', this.refusals++, kind, values);
-    else if (this.refusals++ === 0) {
+    else if (!this.warnedOf.has(kind)) {
+      this.warnedOf.add(kind);
       const text = `the kind "${kind.name}" is full at ${kind.max} nodes, so spawns were dropped; raise its max, or add onFull`;
       report({ level: 'warning', text });
     }

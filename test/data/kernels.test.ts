@@ -1,0 +1,118 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { bitWords, Combine, ROW_LIST_SLACK } from '../../src/data/kernels.ts';
+import { loadKernels } from '../../src/host/addon.ts';
+import { everyWidth } from '../support/worlds.ts';
+
+describe.each(everyWidth)('with $simd', (kernels) => {
+  const matching = (column, mask) => {
+    const bits = new Uint32Array(bitWords(column.length)).fill(~0);
+    kernels.matchRows(column, column.length, mask, bits);
+    return bits;
+  };
+  const listed = (bits, count) => {
+    const rows = new Uint32Array(count + ROW_LIST_SLACK);
+    return [...rows.subarray(0, kernels.listRows(bits, count, rows))];
+  };
+
+  test('filtering, combining, counting and listing agree with a plain loop', () => {
+    const mask = fc.uint32Array({ minLength: 8, maxLength: 8 });
+    const bytes = fc.uint8Array({ maxLength: 400, size: 'max' });
+    fc.assert(
+      fc.property(
+        bytes,
+        mask,
+        mask,
+        fc.constantFrom('and', 'or', 'andNot'),
+        (column, first, second, operation) => {
+          const has = (words, row) => (words[column[row] >> 5] & (1 << column[row])) !== 0;
+          const combined = { and: (a, b) => a && b, or: (a, b) => a || b, andNot: (a, b) => a && !b }[
+            operation
+          ];
+          const expected = [...column.keys()].filter((row) => combined(has(first, row), has(second, row)));
+          const bits = matching(column, first);
+          kernels.combineRows(Combine[operation], bits, matching(column, second), column.length);
+          expect(listed(bits, column.length)).toEqual(expected);
+          expect(kernels.countRows(bits, column.length)).toBe(expected.length);
+        },
+      ),
+      { seed: 5, numRuns: 200 },
+    );
+  });
+
+  test('each of the 256 bits of a mask picks its own value alone', () => {
+    const column = Uint8Array.from({ length: 256 }, (_, value) => value);
+    for (const value of column) {
+      const mask = new Uint32Array(8);
+      mask[value >> 5] = 1 << value;
+      expect(listed(matching(column, mask), 256)).toEqual([value]);
+    }
+  });
+
+  test.each([Float32Array, Float64Array])(
+    'a NaN is found wherever it is in the range, and not outside it',
+    (Column) => {
+      for (let row = 0; row < 70; row++) {
+        const column = new Column(70).fill(Number.POSITIVE_INFINITY);
+        column[row] = Number.NaN;
+        expect(kernels.findNaN(column, 3, 67)).toBe(row >= 3 && row < 67 ? row : -1);
+      }
+    },
+  );
+
+  test('wrong arguments and garbage in scratch give an error or nonsense, never a crash', () => {
+    const settings = Float32Array.of(4, 1 / 30, 2, 2, 2, 5, 10, 0, 0, 0, 50, 50, 50);
+    const word = fc.oneof(fc.nat(300), fc.nat(2 ** 32 - 1));
+    const garbage = fc.array(word, { minLength: 1, maxLength: 50 });
+    let refused = 0;
+    const attempt = (call) => {
+      try {
+        call();
+      } catch (error) {
+        expect(error).toBeInstanceOf(RangeError);
+        refused++;
+      }
+    };
+    fc.assert(
+      fc.property(garbage, fc.nat(4), fc.float(), fc.nat(12), (pattern, stage, oddity, place) => {
+        const words = Uint32Array.from(
+          { length: kernels.flockScratchBytes(200) / 4 },
+          (_, at) => pattern[at % pattern.length],
+        );
+        const columns = [0, 1, 2, 3, 4, 5].map((at) => new Float32Array(words.slice(at, at + 200).buffer));
+        attempt(() =>
+          kernels.flockRun(
+            stage,
+            0,
+            200,
+            settings.with(place, oddity),
+            new Uint8Array(words.buffer),
+            ...columns,
+          ),
+        );
+      }),
+      { seed: 6, numRuns: 500 },
+    );
+    const anything = fc.oneof(word, fc.anything(), fc.uint32Array(), fc.uint8Array(), fc.float32Array());
+    const names = Object.keys(kernels).filter((name) => !['simd', 'hash'].includes(name));
+    fc.assert(
+      fc.property(fc.constantFrom(...names), fc.array(anything), (name, values) =>
+        attempt(() => kernels[name](...values)),
+      ),
+      { seed: 7, numRuns: 2000 },
+    );
+    expect(refused).toBeGreaterThan(1000);
+  });
+});
+
+test('SHOAL_SIMD caps the width, and a wrong name is refused', () => {
+  expect(['sse2', 'neon']).toContain(loadKernels('SSE2').simd);
+  expect(loadKernels('avx2').simd).not.toBe('avx512');
+  expect(() => loadKernels('avx3')).toThrow('SHOAL_SIMD: expected sse2, avx2 or avx512, got "avx3"');
+});
+
+test('the hash is XXH64 of its parts, joined', () => {
+  const [{ hash }] = everyWidth;
+  expect(hash([])).toBe(0xef46db3751d8e999n);
+  expect(hash([Uint8Array.of(97), new Uint8Array(0), Uint8Array.of(98, 99)])).toBe(0x44bc2cf5ad770999n);
+});

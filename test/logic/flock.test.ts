@@ -1,0 +1,225 @@
+import { describe, expect, test } from 'vitest';
+import { Generator } from '../../src/data/random.ts';
+import { component, createSimulation, flock, kind, optional, resource, t } from '../../src/index.ts';
+import { loadGame } from '../../src/system/loading/load-game.ts';
+import { startRecordOf } from '../../src/system/room-options.ts';
+import { Simulation } from '../../src/system/simulation.ts';
+import { LocalRoom } from '../../src/system/tick/local-room.ts';
+import { referenceStep } from '../support/flock-reference.ts';
+import { example, gameWith } from '../support/folders.ts';
+import { everyWidth, nodesOf, simulate } from '../support/worlds.ts';
+
+const position = component('position', t.vec3());
+const velocity = component('velocity', t.vec3());
+const boid = kind('boid', { position, velocity }, { max: 40_000 });
+
+const gameOf = (options) => `
+  const position = component('position', t.vec3());
+  const velocity = component('velocity', t.vec3());
+  const boid = kind('boid', { position, velocity }, { max: 40_000 });
+  export default defineGame({ kinds: [boid], systems: [flock({ each: boid, position, velocity, ...${JSON.stringify(options)} })] });`;
+
+const point = ([x, y, z]) => ({ x, y, z });
+const boidsOf = (simulation) =>
+  nodesOf(simulation).map((node) => [...Object.values(node.position), ...Object.values(node.velocity)]);
+
+function expectClose(actual, expected) {
+  expect(actual).toHaveLength(expected.length);
+  const isFar = (value, index, row) =>
+    !(Math.abs(value - expected[row][index]) <= 2e-3 + 2e-7 * Math.abs(value));
+  const row = actual.findIndex((values, at) => values.some((value, index) => isFar(value, index, at)));
+  expect(actual[row]).toEqual(expected[row]);
+}
+
+/** Steps the boids at every width, and checks each tick against the reference from the state before it. */
+async function expectAgreement(
+  boids,
+  { radius = 4, weights = [2, 2, 2], speed = [5, 10], min, max },
+  ticks = 3,
+) {
+  const [separation, alignment, cohesion] = weights;
+  const bounds = min && { min: point(min), max: point(max) };
+  const options = {
+    radius,
+    separation,
+    alignment,
+    cohesion,
+    speed: { min: speed[0], max: speed[1] },
+    bounds,
+  };
+  const game = await loadGame(gameWith(gameOf(options)), () => {});
+  const simulations = everyWidth.map((kernels) => {
+    const local = new LocalRoom(game, kernels, false);
+    local.run(startRecordOf(game.definition, 0));
+    const simulation = new Simulation(local);
+    for (const values of boids)
+      simulation.world.spawn(boid, { position: point(values), velocity: point(values.slice(3)) });
+    return simulation;
+  });
+  for (let tick = 0; tick < ticks; tick++) {
+    const before = boidsOf(simulations[0]);
+    for (const simulation of simulations) simulation.step();
+    expectClose(boidsOf(simulations[0]), referenceStep(before, { radius, weights, speed, min, max }));
+    expect(new Set(simulations.map(({ hash }) => hash)).size).toBe(1);
+  }
+}
+
+function randomOf(seed) {
+  const random = new Generator();
+  random.key(seed, 0, 0, 0);
+  return random;
+}
+
+function cloud(random, count, min, max) {
+  return Array.from({ length: count }, () => [
+    ...min.map((low, axis) => random.range(low, max[axis])),
+    ...Object.values(random.direction()).map((part) => part * random.range(1, 14)),
+  ]);
+}
+
+const cube = (side) => ({ min: [0, 0, 0], max: [side, side, side] });
+
+describe('the kernel agrees with an all-pairs reference, and has the same bits at every width', () => {
+  test.each(Array.from({ length: 24 }, (_, seed) => seed))('on random shape %i', async (seed) => {
+    const random = randomOf(seed);
+    const min = [0, 1, 2].map(() => Math.fround(random.range(-200, 200)));
+    const max = min.map((low) => Math.fround(low + random.pick([0.5, 3, 9, 30, 90])));
+    const settings = {
+      radius: random.pick([0.7, 2.5, 4, 11]),
+      weights: [0, 1, 2].map(() => random.pick([0, 0.5, 2])),
+      speed: random.pick([
+        [5, 10],
+        [0, 3],
+        [6, 6],
+      ]),
+      ...(random.chance(0.7) ? { min, max } : {}),
+    };
+    await expectAgreement(cloud(random, random.integer(2, 500), min, max), settings);
+  });
+
+  test('with no boids, and with one', async () => {
+    await expectAgreement([], cube(10));
+    await expectAgreement([[9.9, 5, 0.1, 7, 0, -7]], cube(10));
+  });
+
+  test('with coincident boids, and boids at rest', async () => {
+    await expectAgreement(Array(40).fill([5, 5, 5, 0, 0, 0]), cube(10));
+    await expectAgreement(
+      [...Array(33).fill([5, 5, 5, 6, 0, 0]), [5, 5, 5, 0, 7, 0], [5.05, 5, 5, 0, 0, 8]],
+      cube(10),
+    );
+  });
+
+  test('with all boids in one cell', async () => {
+    await expectAgreement(cloud(randomOf(1), 300, [40.1, 40.1, 40.1], [40.9, 43, 43]), cube(100), 1);
+  });
+
+  test('with boids on a lattice exactly one radius apart, and a hair closer', async () => {
+    for (const gap of [4, 3.999999]) {
+      const lattice = Array.from({ length: 216 }, (_, at) => [
+        at % 6,
+        Math.floor(at / 6) % 6,
+        Math.floor(at / 36),
+      ]);
+      await expectAgreement(
+        lattice.map((cell, at) => [...cell.map((step) => step * gap), 6, at % 3, 0]),
+        cube(24),
+        1,
+      );
+    }
+  });
+
+  test('with clusters far apart in a huge or endless space', async () => {
+    const random = randomOf(2);
+    const clusters = [-3e4, -7, 900, 2e4].flatMap((at) =>
+      cloud(random, 80, [at, at, -at], [at + 12, at + 12, 12 - at]),
+    );
+    await expectAgreement([...clusters, [1e30, 0, 0, 5, 0, 0], [-1e30, 3e9, 0, 5, 0, 0]], {}, 2);
+    await expectAgreement(clusters, { min: [-1e9, -1e9, -1e9], max: [1e9, 1e9, 1e9] }, 2);
+  });
+
+  test('with boids that start outside the walls', async () => {
+    await expectAgreement(cloud(randomOf(3), 300, [-25, -5, -5], [45, 25, 25]), cube(20));
+  });
+});
+
+test('a flock of several chunks and bands agrees with the reference on a sample, after its rows were reordered', async () => {
+  const simulation = await createSimulation(example('flock'), { options: { count: 40_000 } });
+  simulation.step(3);
+  const side = simulation.dump().resources.cube.max.x;
+  const before = boidsOf(simulation);
+  simulation.step();
+  const after = boidsOf(simulation);
+  for (let index = 0; index < before.length; index += 397) {
+    const own = before[index];
+    const near = before.filter(
+      (other) => other !== own && [0, 1, 2].every((axis) => Math.abs(other[axis] - own[axis]) < 5),
+    );
+    expectClose([after[index]], referenceStep([own, ...near], cube(side)).slice(0, 1));
+  }
+});
+
+test('reordering rows keeps each node with its handle, its other components and its place in a dump', async () => {
+  const simulation = await simulate(`
+    const position = component('position', t.vec3());
+    const velocity = component('velocity', t.vec3());
+    const label = component('label', t.string({ max: 8 }));
+    const boid = kind('boid', { position, velocity, label: optional(label) }, { max: 500 });
+    export default defineGame({
+      kinds: [boid],
+      systems: [
+        flock({ each: boid, position, velocity, radius: 2 }),
+        system('late', { changes: [boid], run: (_, { world, tick }) => void world.spawn(boid, { label: 'late' + tick }) }),
+      ],
+      onStart(world) {
+        for (let index = 0; index < 300; index++) {
+          const position = { x: index * 100, y: world.random.range(0, 50), z: world.random.range(0, 50) };
+          world.spawn(boid, { position, label: index % 2 ? String(index) : undefined }, { active: true });
+        }
+      },
+    });`);
+  const before = simulation.dump().nodes;
+  simulation.step(18);
+  const after = simulation.dump().nodes;
+  expect(after.slice(0, 300)).toEqual(before);
+  expect(after.slice(300).map(({ components }) => components.label)).toEqual(
+    Array.from({ length: 18 }, (_, at) => `late${at + 1}`),
+  );
+});
+
+test('an infinite velocity stops the room, instead of leaving a NaN', async () => {
+  const simulation = await simulate(`
+    const position = component('position', t.vec3());
+    const velocity = component('velocity', t.vec3());
+    const boid = kind('boid', { position, velocity }, { max: 9 });
+    const boost = system('boost', { each: boid, writes: { velocity }, run: ({ velocity }) => { velocity.x[0] = 1 / 0; } });
+    export default defineGame({
+      kinds: [boid],
+      systems: [boost, flock({ each: boid, position, velocity, radius: 2 })],
+      onStart: (world) => void world.spawn(boid),
+    });`);
+  expect(() => simulation.step()).toThrow(/system "flock-boid" failed at tick 1: it made a NaN/);
+});
+
+const flat = component('flat', t.vec2());
+const odd = kind('odd', { position, flat, velocity: optional(velocity) }, { max: 1 });
+
+test.each([
+  [{ radius: 0 }, 'system "flock-boid" radius: expected a number above 0, got 0'],
+  [{ radious: 1 }, 'flock(): no such option as "radious"'],
+  [{ velocity: position }, 'velocity: expected another component than position'],
+  [
+    { velocity: flat },
+    'expected a component of the kind "boid", which has {position, velocity}, got the component "flat"',
+  ],
+  [{ each: odd, velocity: flat }, 'velocity: expected a t.vec3(), got "{x:f32,y:f32}"'],
+  [{ each: odd }, 'velocity: expected a component that is not optional'],
+  [{ speed: { min: 3, max: 2 } }, 'speed.max: expected a finite number of at least 3, got 2'],
+  [
+    { bounds: { min: point([0, 5, 0]), max: point([1, 1, 1]) } },
+    'expected min.y to be at most max.y, 1, got 5',
+  ],
+  [{ bounds: resource('box', { min: t.vec3() }) }, 'bounds.max: expected a t.vec3(), got undefined'],
+])('a mistake in a flock is named: %#', (change, message) => {
+  expect(() => flock({ each: boid, position, velocity, radius: 4, ...change })).toThrow(message);
+});

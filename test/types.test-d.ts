@@ -1,0 +1,144 @@
+/** Type tests. `npm run lint` compiles this file; nothing runs it. */
+import {
+  all,
+  component,
+  createSimulation,
+  defineGame,
+  event,
+  flock,
+  type Handle,
+  kind,
+  optional,
+  owner,
+  players,
+  resource,
+  system,
+  t,
+} from 'shoal';
+import { connect } from 'shoal/client';
+import manifest from 'shoal/manifest';
+import { expectTypeOf } from 'vitest';
+
+const position = component('position', t.vec3({ send: 1 / 64 }));
+const velocity = component('velocity', t.vec3());
+const mood = component('mood', t.enum(['calm', 'cross'], { send: true }));
+const stats = component('stats', t.struct({ level: t.u8({ send: true }), secret: t.f64() }));
+const bag = component('bag', t.map(t.enum(['coin', 'rope']), t.u16(), { max: 2 }));
+const title = component('title', t.string({ max: 9, send: true }));
+const fish = kind('fish', { position, velocity }, { max: 9 });
+const shark = kind(
+  'shark',
+  { owner, position, velocity, mood, stats, bag, title: optional(title) },
+  { max: 9 },
+);
+const ghost = kind('ghost', { velocity }, { max: 9 });
+const seats = players({ input: { steer: t.vec2(), bite: t.bool() }, components: { title } });
+const score = resource('score', { total: t.u32({ send: true }), hidden: t.u32() });
+const options = resource('options', { count: t.u32() });
+const eaten = event('eaten', { by: t.node(), at: t.vec3() }, { send: true });
+const whisper = event('whisper', { text: t.string({ max: 9 }) });
+
+system('handed', {
+  each: shark,
+  reads: { velocity, owner, score, eaten, prey: all(fish, { position }) },
+  writes: { position, mood, bag },
+  lookups: [seats.input],
+  run(handed, { world, queue, node }) {
+    expectTypeOf(handed.position.x).toEqualTypeOf<Float32Array>();
+    expectTypeOf(handed.mood).toEqualTypeOf<Uint8Array>();
+    expectTypeOf(handed.owner[0]).toEqualTypeOf<Handle | 0>();
+    expectTypeOf(handed.eaten[0].by).toEqualTypeOf<Handle | null>();
+    expectTypeOf(handed.prey.position.x[0]).toEqualTypeOf<number>();
+    expectTypeOf(handed.bag.edit(0).get('coin')).toEqualTypeOf<number | undefined>();
+    expectTypeOf(world.get(handed.owner[0], seats.input)?.bite).toEqualTypeOf<boolean | undefined>();
+    queue.add(node(0), stats, { level: 1 });
+    queue.spawn(shark, { mood: 'cross', bag: { coin: 1 } });
+    // @ts-expect-error: it was not declared
+    handed.stats;
+    // @ts-expect-error: it is only read
+    handed.velocity.x[0] = 1;
+    // @ts-expect-error: it is only read
+    handed.score.total = 1;
+    // @ts-expect-error: it is only read
+    handed.prey.position.x[0] = 1;
+    // @ts-expect-error: it is not among the lookups
+    world.get(node(0), stats);
+    // @ts-expect-error: nothing is listed in changes
+    world.set;
+    // @ts-expect-error: not one of the map's keys
+    handed.bag.edit(0).set('sword', 1);
+    // @ts-expect-error: not one of the enum's values
+    queue.set(node(0), mood, 'sleepy');
+    // @ts-expect-error: fish have no mood
+    queue.spawn(fish, { mood: 'calm' });
+    // @ts-expect-error: a row is not a handle
+    queue.despawn(3);
+  },
+});
+
+system('serial', {
+  changes: [stats, fish],
+  writes: { score },
+  run({ score }, { world }) {
+    score.total++;
+    const made = world.spawn(fish);
+    expectTypeOf(made).toEqualTypeOf<Handle | null>();
+    world.set(made, stats, { level: 2 });
+    // @ts-expect-error: it is not among the changes
+    world.set(made, mood, 'calm');
+    // @ts-expect-error: it is not among the changes
+    world.spawn(shark);
+    // @ts-expect-error: a copy cannot be changed
+    (world.get(made, stats) ?? ({} as never)).level = 1;
+  },
+});
+
+// @ts-expect-error: fish have no mood
+system('wrong', { each: fish, reads: { mood }, run() {} });
+// @ts-expect-error: not every kind has a position
+system('wrong', { each: [fish, ghost], reads: { position }, run() {} });
+// @ts-expect-error: without an each there are no rows
+system('wrong', { reads: { position }, run() {} });
+// @ts-expect-error: a velocity is a vec3
+flock({ each: shark, position, velocity: mood, radius: 1 });
+// @ts-expect-error: an integer has no precision
+t.u8({ send: 0.5 });
+
+const game = defineGame({
+  kinds: [fish, shark, ghost],
+  players: seats,
+  resources: [score],
+  options,
+  events: [eaten, whisper],
+  space: { position, cell: 8 },
+  bot: ({ input }) => ({ bite: !input.bite }),
+});
+
+// @ts-expect-error: not an input
+defineGame({ players: seats, bot: () => ({ jump: true }) });
+
+const simulation = await createSimulation<typeof game>('.', { options: { count: 1 } });
+simulation.input(simulation.join(), { steer: { x: 1 } });
+expectTypeOf(simulation.events(whisper)[0].text).toEqualTypeOf<string>();
+// @ts-expect-error: not an option
+await createSimulation<typeof game>('.', { options: { size: 1 } });
+
+const room = await connect<typeof game>('ws://localhost', manifest);
+expectTypeOf<keyof typeof room.kinds>().toEqualTypeOf<'fish' | 'shark'>();
+expectTypeOf(room.kinds.fish.columns.position.x).toEqualTypeOf<Float32Array>();
+expectTypeOf<keyof typeof room.kinds.shark.columns>().toEqualTypeOf<
+  'owner' | 'position' | 'mood' | 'stats' | 'title'
+>();
+expectTypeOf(room.kinds.shark.at(0).mood).toEqualTypeOf<'calm' | 'cross'>();
+expectTypeOf(room.kinds.shark.at(0).stats).toEqualTypeOf<{ readonly level: number }>();
+expectTypeOf(room.kinds.shark.at(0).title).toEqualTypeOf<string | undefined>();
+expectTypeOf(room.players.get(room.player)?.title).toEqualTypeOf<string | undefined>();
+expectTypeOf(room.resources.score).toEqualTypeOf<{ readonly total: number }>();
+room.onEvent('eaten', ({ at }) => expectTypeOf(at.x).toEqualTypeOf<number>());
+room.input({ bite: true });
+// @ts-expect-error: it is not sent
+room.resources.options;
+// @ts-expect-error: it is not sent
+room.onEvent('whisper', () => {});
+// @ts-expect-error: a bite is a bool
+room.input({ bite: 1 });
