@@ -5,6 +5,8 @@ import { FormatError } from './errors.ts';
 const ESCAPE = 8;
 const WIDTH_BITS = 5;
 
+const floatBytes = new DataView(new ArrayBuffer(8));
+
 /** Reads a block's bits, lowest first, from where a ByteReader stands. */
 export class BitReader {
   private readonly source: ByteReader;
@@ -36,6 +38,12 @@ export class BitReader {
     const zeros = 31 - Math.clz32(window & -window);
     this.position += zeros < ESCAPE ? zeros + 1 : ESCAPE;
     return zeros < ESCAPE ? zeros : this.wide();
+  }
+
+  f64(): number {
+    floatBytes.setUint32(0, this.bits(32), true);
+    floatBytes.setUint32(4, this.bits(32), true);
+    return floatBytes.getFloat64(0, true);
   }
 
   /** How many items follow. Each takes at least a bit, so a false count cannot cause a large allocation. */

@@ -33,6 +33,9 @@ export function grown<T extends NumberColumn>(column: T, capacity: number): T {
   return larger;
 }
 
+/** The steps of a value too large for them. The value itself follows. */
+const BEYOND_STEPS = -0x8000_0000;
+
 /** A float in whole steps. A change is what is left after assuming that it moves as it did last tick. */
 class QuantisedChannel implements Channel {
   values: NumberColumn;
@@ -65,14 +68,14 @@ class QuantisedChannel implements Channel {
       const step = (steps[row] + rate) | 0;
       rates[row] = rate;
       steps[row] = step;
-      values[row] = step * precision;
+      values[row] = step === BEYOND_STEPS ? bits.f64() : step * precision;
     }
   }
 
   readWhole(bits: BitReader, row: number): void {
     this.steps[row] = signed(bits.wide());
     this.rates[row] = signed(bits.small());
-    this.values[row] = this.steps[row] * this.precision;
+    this.values[row] = this.steps[row] === BEYOND_STEPS ? bits.f64() : this.steps[row] * this.precision;
   }
 }
 

@@ -32,6 +32,13 @@ class BitWriter {
     wide(value);
   }
 
+  void f64(double value) {
+    uint64_t word;
+    memcpy(&word, &value, sizeof word);
+    bits(uint32_t(word), 32);
+    bits(word >> 32, 32);
+  }
+
   // On a whole byte only.
   void varint(uint32_t value) {
     for (; value >= 0x80; value >>= 7) bits((value & 0x7f) | 0x80, 8);

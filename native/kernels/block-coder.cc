@@ -29,12 +29,15 @@ bool isQuantised(const Channel& channel) {
   return channel.type == ChannelType::kQuantised32 || channel.type == ChannelType::kQuantised64;
 }
 
-// To the nearest step, stopping at the ends of 32 bits.
+// The steps of a value too large for them. The value itself follows on the wire.
+constexpr uint32_t kBeyondSteps = 0x80000000;
+
+// To the nearest step.
 uint32_t quantise(double value, double stepsPerUnit) {
   // Adding this leaves a double no fraction, and its integer in the low bits.
   constexpr double kRounder = 6755399441055744.0;
   const double steps = value * stepsPerUnit;
-  const double rounded = (steps > INT32_MIN ? least<double>(steps, INT32_MAX) : INT32_MIN) + kRounder;
+  const double rounded = (__builtin_fabs(steps) <= INT32_MAX ? steps : INT32_MIN) + kRounder;
   uint64_t bits;
   memcpy(&bits, &rounded, sizeof bits);
   return uint32_t(bits);
@@ -91,12 +94,13 @@ class BlockCoder {
     block.historyAt = nextWord_;
     nextWord_ += now.all.size;
     const Span<uint32_t> sources = memory_.memberSources.slice(block.firstMember, block.stayed);
-    gather(table, memory_.memberRows.slice(block.firstMember, block.count), sources, old, now);
+    const Span<uint32_t> rows = memory_.memberRows.slice(block.firstMember, block.count);
+    gather(table, rows, sources, old, now);
 
     if (block.needsDelta) {
       BitWriter out(memory_.blockBytes, nextByte_);
       out.varint(recordHead(Operation::kDelta, id));
-      const bool saysSomething = write(out, table, sources, old, now);
+      const bool saysSomething = write(out, table, rows, sources, old, now);
       block.deltaAt = nextByte_;
       if (saysSomething) nextByte_ = out.finish();
       block.deltaLength = nextByte_ - block.deltaAt;
@@ -105,7 +109,7 @@ class BlockCoder {
       BitWriter out(memory_.blockBytes, nextByte_);
       out.varint(recordHead(Operation::kBaseline, id));
       out.bits(block.table | (table.handleTable & 0xff) << 8 | block.layer << 16, 24);
-      write(out, table, {}, Words(before_, 0, 0, table), now);
+      write(out, table, rows, {}, Words(before_, 0, 0, table), now);
       block.baselineAt = nextByte_;
       nextByte_ = out.finish();
       block.baselineLength = nextByte_ - block.baselineAt;
@@ -180,8 +184,8 @@ class BlockCoder {
   }
 
   // The members past `sources` enter. Returns false if a client could skip the result.
-  bool write(BitWriter& out, const SentTable& table, Span<uint32_t> sources, const Words& old,
-             const Words& now) {
+  bool write(BitWriter& out, const SentTable& table, Span<uint32_t> rows, Span<uint32_t> sources,
+             const Words& old, const Words& now) {
     out.small(old.count - sources.size);
     for (uint32_t source = 0, member = 0, kept = 0; source < old.count && old.count > sources.size;
          source++) {
@@ -203,27 +207,38 @@ class BlockCoder {
     for (uint32_t index = 0; index < table.channelCount; index++) {
       const Channel& channel = memory_.channels[table.firstChannel + index];
       if (sources.size > 0) {
-        saysSomething |= isQuantised(channel)
-                             ? writeResiduals(out, sources, old.second(index), now.second(index))
-                             : writeChanges(out, channel, index, sources, old, now);
+        saysSomething |= isQuantised(channel) ? writeResiduals(out, channel, index, rows, sources, old, now)
+                                              : writeChanges(out, channel, index, sources, old, now);
       }
       for (uint32_t member = sources.size; member < now.count; member++) {
         writeWhole(out, channel, now.first(index)[member], now.second(index)[member]);
+        if (isQuantised(channel) && now.first(index)[member] == kBeyondSteps)
+          out.f64(floatAt(channel, rows[member]));
       }
     }
     return saysSomething;
   }
 
-  static bool writeResiduals(BitWriter& shared, Span<uint32_t> sources, const uint32_t* oldRates,
-                             const uint32_t* rates) {
+  double floatAt(const Channel& channel, uint32_t row) const {
+    return channel.type == ChannelType::kQuantised32 ? state_.as<float>(channel.at, row + 1)[row]
+                                                     : state_.as<double>(channel.at, row + 1)[row];
+  }
+
+  // The history has no room for a value beyond its steps, so that is sent every tick.
+  bool writeResiduals(BitWriter& shared, const Channel& channel, uint32_t index, Span<uint32_t> rows,
+                      Span<uint32_t> sources, const Words& old, const Words& now) const {
+    const uint32_t* steps = now.first(index);
+    const uint32_t* rates = now.second(index);
+    const uint32_t* oldRates = old.second(index);
     uint32_t moves = 0;
     for (size_t member = 0; member < sources.size; member++)
-      moves |= rates[member] | oldRates[sources.data[member]];
+      moves |= rates[member] | oldRates[sources.data[member]] | (steps[member] == kBeyondSteps);
     // A local copy stays in registers while its bytes are stored.
     BitWriter out = shared;
     out.bits(moves != 0, 1);
     for (size_t member = 0; moves != 0 && member < sources.size; member++) {
       out.small(zigzag(rates[member] - oldRates[sources.data[member]]));
+      if (steps[member] == kBeyondSteps) out.f64(floatAt(channel, rows[member]));
     }
     shared = out;
     return moves != 0;

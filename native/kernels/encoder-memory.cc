@@ -5,7 +5,8 @@ namespace {
 
 // Upper bounds on what a block's encoding takes.
 constexpr size_t kBytesPerNode = 32;
-constexpr size_t kBytesPerChannel = 12;
+// The mean of a delta's 110 bits and a baseline's 146, for a value beyond its steps.
+constexpr size_t kBytesPerChannel = 16;
 constexpr size_t kBytesForWideStores = 64;
 
 }  // namespace

@@ -1,0 +1,63 @@
+import { onTestFinished } from 'vitest';
+import { slotOf } from '../../protocol/handle.ts';
+import { StateDecoder } from '../../protocol/state-decoder.ts';
+import { Memory } from '../../src/data/storage/memory.ts';
+import { World } from '../../src/data/world.ts';
+import { loadKernels } from '../../src/host/addon.ts';
+import { loadGame } from '../../src/system/loading/load-game.ts';
+import { startRecordOf } from '../../src/system/room-options.ts';
+import { Room } from '../../src/system/tick/room.ts';
+import { Seating } from '../../src/system/tick/seating.ts';
+import { gameWith } from './folders.ts';
+
+const kernels = loadKernels();
+
+export const load = (source, files?) => loadGame(gameWith(source, files), () => {});
+
+/** A room that encodes frames on this thread, with a decoder for each client in place of a socket. */
+export function servedRoom(game) {
+  const memory = new Memory();
+  const room = Room.build(game, kernels, memory, true);
+  const { state, replicator } = room;
+  const seating = new Seating(state.players.max);
+  const clients = new Set();
+  const run = (record) => {
+    room.post(record);
+    room.scheduler.runAlone();
+    room.throwAnyFailure();
+  };
+  run(startRecordOf(game.definition, 1));
+  onTestFinished(() => memory.release(kernels));
+  return {
+    state,
+    seating,
+    clients,
+    world: new World(state),
+    kinds: Object.fromEntries(game.definition.kinds.map((kind) => [kind.name, kind])),
+    join() {
+      const player = state.players.nextHandle(seating.join());
+      const client = { player, decoder: new StateDecoder(game.build.manifest), isStalled: false };
+      clients.add(client);
+      return client;
+    },
+    leave(client) {
+      seating.leave(slotOf(client.player));
+      clients.delete(client);
+    },
+    /** Leaves each client its `bytes` and its decoded `frame`, or neither if it was sent nothing. */
+    step() {
+      for (const client of clients) replicator.wanted[slotOf(client.player)] = client.isStalled ? 0 : 1;
+      run(seating.take());
+      const frames = new Map();
+      replicator.forEachFrame((seat, bytes) => frames.set(seat, bytes));
+      for (const client of clients) {
+        client.bytes = frames.get(slotOf(client.player));
+        client.frame = client.bytes && client.decoder.apply(client.bytes);
+      }
+    },
+  };
+}
+
+/** The nodes of a table that a client sees, by handle. */
+export const seenBy = (client, name) =>
+  new Map(client.decoder.tables.find(({ schema }) => schema.name === name));
