@@ -1,9 +1,9 @@
 import { BitReader } from './bit-reader.ts';
 import { ByteReader } from './bytes.ts';
 import { FormatError } from './errors.ts';
+import { readFrameHead } from './frame-head.ts';
 import { makeHandle } from './handle.ts';
 import type { ClientSchema } from './manifest.ts';
-import { BINARY_MARKER } from './messages.ts';
 import { type Member, ReplicaTable } from './replica-table.ts';
 import { readValue } from './value-codec.ts';
 
@@ -43,12 +43,12 @@ export class StateDecoder {
   /** After a FormatError the tables are of no more use. */
   apply(bytes: Uint8Array): Frame {
     const reader = new ByteReader(bytes);
-    if (reader.u8() !== BINARY_MARKER) throw new FormatError('expected a state frame');
-    const tick = reader.varint();
-    const events = Array.from({ length: reader.count() }, () => {
+    const { tick, eventCount } = readFrameHead(reader);
+    const events: Frame['events'][number][] = [];
+    while (events.length < eventCount) {
       const { name, field } = known('event', this.schema.events[reader.varint()]);
-      return { name, value: readValue(reader, field) };
-    });
+      events.push({ name, value: readValue(reader, field) });
+    }
     while (reader.remaining > 0) this.applyRecord(reader);
     for (const table of this.tables) table.sweep();
     return { tick, events };

@@ -1,14 +1,15 @@
 import { sameBytes } from '../../protocol/bytes.ts';
-import { misuse } from '../../protocol/errors.ts';
+import { FormatError, misuse } from '../../protocol/errors.ts';
 import type { Patch, Typed, TypesOf } from '../../protocol/field-types.ts';
 import type { Handle } from '../../protocol/handle.ts';
+import { InputLatch } from '../../protocol/input-latch.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import { ACKNOWLEDGE_EVERY, closeCodes, encodeUplink, type Welcome } from '../../protocol/messages.ts';
 import { ReplicaTable } from '../../protocol/replica-table.ts';
 import { type Frame, StateDecoder } from '../../protocol/state-decoder.ts';
 import { applyPatch, checkValue, defaultOf } from '../../protocol/value-check.ts';
-import { encodeChecked } from '../../protocol/value-codec.ts';
+import { decodeChecked, encodeChecked } from '../../protocol/value-codec.ts';
 import type { ClientEvents, ClientKinds, ClientPlayers, ClientResources } from './client-types.ts';
 
 export interface Closure {
@@ -21,8 +22,16 @@ type Unsubscribe = () => void;
 
 const NORMAL_CLOSE = 1000;
 const NO_INPUT = new Uint8Array(0);
+/** A message also has the marker and a count of frames. */
+const INPUT_BYTES = limits.messageBytes - 6;
 /** Half of what the server allows. Inputs past it wait for the next frame. */
 const INPUTS_A_FRAME = limits.messagesPerTick / 2;
+
+/** The bytes of a socket's message. */
+export function bytesOf(data: ArrayBuffer | string): Uint8Array {
+  if (typeof data === 'string') throw new FormatError('expected a binary message');
+  return new Uint8Array(data);
+}
 
 function subscribe<T>(listeners: Set<T>, listener: T): Unsubscribe {
   listeners.add(listener);
@@ -47,17 +56,22 @@ export class ClientRoom<G extends Typed = Typed> {
   private readonly socket: WebSocket;
   private readonly manifest: Manifest;
   private readonly decoder: StateDecoder;
+  private readonly onFirstState: () => void;
   private readonly closed: Promise<void>;
   private readonly tickListeners = new Set<(tick: number) => void>();
   private readonly closeListeners = new Set<(closure: Closure) => void>();
   private readonly eventListeners: Map<string, Set<(value: never) => void>>;
+  private readonly latch: InputLatch;
+  /** What waits, in order, until the caller of `connect` has had its turn to add listeners. */
+  private held: (() => void)[] | undefined;
   private currentInput: unknown;
-  private sentInput: Uint8Array;
-  private unsentInput: Uint8Array | undefined;
+  private currentBytes: Uint8Array = NO_INPUT;
   private inputsThisFrame = 0;
   private framesAcknowledged = 0;
+  private isBroken = false;
 
-  constructor(socket: WebSocket, manifest: Manifest, welcome: Welcome) {
+  constructor(socket: WebSocket, manifest: Manifest, welcome: Welcome, onFirstState: () => void) {
+    this.onFirstState = onFirstState;
     this.socket = socket;
     this.manifest = manifest;
     this.name = welcome.room;
@@ -65,7 +79,7 @@ export class ClientRoom<G extends Typed = Typed> {
     this.decoder = new StateDecoder(manifest);
     this.eventListeners = new Map(manifest.events.map(({ name }) => [name, new Set()]));
     this.currentInput = defaultOf(manifest.input);
-    this.sentInput = encodeChecked(manifest.input, this.currentInput, 'input');
+    this.latch = new InputLatch(manifest.input);
 
     const tablesOf = (role: string): ReplicaTable[] =>
       this.decoder.tables.filter(({ schema }) => schema.role === role);
@@ -85,12 +99,13 @@ export class ClientRoom<G extends Typed = Typed> {
       });
     }
 
-    socket.onmessage = ({ data }) => this.receive(new Uint8Array(data));
+    socket.onmessage = ({ data }) => this.inTurn(() => this.receive(data));
     this.closed = new Promise((resolve) => {
-      socket.onclose = ({ code, reason }) => {
-        resolve();
-        for (const listener of this.closeListeners) listener({ code, reason });
-      };
+      socket.onclose = ({ code, reason }) =>
+        this.inTurn(() => {
+          resolve();
+          for (const listener of this.closeListeners) listener({ code, reason });
+        });
     });
   }
 
@@ -98,10 +113,16 @@ export class ClientRoom<G extends Typed = Typed> {
   input(change: Patch<TypesOf<G>['input']>): void {
     const field = this.manifest.input;
     checkValue(field, change, 'input');
-    this.currentInput = applyPatch(field, this.currentInput, change);
-    const bytes = encodeChecked(field, this.currentInput, 'input');
-    this.unsentInput = sameBytes(bytes, this.sentInput) ? undefined : bytes;
-    if (this.unsentInput && this.inputsThisFrame++ < INPUTS_A_FRAME) this.send();
+    const input = applyPatch(field, this.currentInput, change);
+    const bytes = encodeChecked(field, input, 'input');
+    if (bytes.length > INPUT_BYTES)
+      throw misuse('input', `at most ${INPUT_BYTES} bytes in all`, bytes.length);
+    if (sameBytes(bytes, this.currentBytes)) return;
+    // Decoded again, so that the caller may go on to change its own lists and maps.
+    this.currentInput = decodeChecked(field, bytes, 'input');
+    this.currentBytes = bytes;
+    this.latch.offer(this.currentInput);
+    if (this.inputsThisFrame++ < INPUTS_A_FRAME) this.send();
   }
 
   /** Called after each state frame, and after that tick's events. */
@@ -130,32 +151,58 @@ export class ClientRoom<G extends Typed = Typed> {
     return this.closed;
   }
 
-  private receive(bytes: Uint8Array): void {
+  private inTurn(action: () => void): void {
+    if (this.held) this.held.push(action);
+    else action();
+  }
+
+  private release(): void {
+    try {
+      while (this.held?.length) this.held.shift()?.();
+    } finally {
+      // A listener that throws must not cost a frame, since later ones build on it.
+      if (this.held?.length) setTimeout(() => this.release(), 0);
+      else this.held = undefined;
+    }
+  }
+
+  private receive(data: ArrayBuffer | string): void {
+    if (this.isBroken) return;
     let frame: Frame;
     try {
-      frame = this.decoder.apply(bytes);
+      frame = this.decoder.apply(bytesOf(data));
     } catch {
-      this.socket.onmessage = null;
+      this.isBroken = true;
       this.socket.close(closeCodes.malformed, 'a state frame could not be read');
       return;
     }
     this.tick = frame.tick;
-    this.bytesReceived += bytes.length;
+    this.bytesReceived += (data as ArrayBuffer).byteLength;
     this.framesReceived++;
     this.inputsThisFrame = 0;
-    if (this.unsentInput || this.framesReceived - this.framesAcknowledged >= ACKNOWLEDGE_EVERY) this.send();
+    this.send();
+    if (this.framesReceived > 1) {
+      this.announce(frame);
+    } else {
+      this.held = [() => this.announce(frame)];
+      setTimeout(() => this.release(), 0);
+      this.onFirstState();
+    }
+  }
 
+  private announce(frame: Frame): void {
     for (const { name, value } of frame.events) {
       for (const listener of this.eventListeners.get(name) ?? []) listener(value as never);
     }
     for (const listener of this.tickListeners) listener(frame.tick);
   }
 
+  /** Sends the input that waits, or else an acknowledgement if one is due. */
   private send(): void {
     if (this.socket.readyState !== this.socket.OPEN) return;
-    this.socket.send(encodeUplink({ frames: this.framesReceived, input: this.unsentInput ?? NO_INPUT }));
+    const input = this.latch.take();
+    if (!input && this.framesReceived - this.framesAcknowledged < ACKNOWLEDGE_EVERY) return;
+    this.socket.send(encodeUplink({ frames: this.framesReceived, input: input ?? NO_INPUT }));
     this.framesAcknowledged = this.framesReceived;
-    this.sentInput = this.unsentInput ?? this.sentInput;
-    this.unsentInput = undefined;
   }
 }

@@ -1,7 +1,7 @@
 // In a browser bundle, ws is an empty stub. Node 20 has no WebSocket of its own.
 import NodeWebSocket from 'ws';
 import { decodeControl, encodeControl } from '../../protocol/control-codec.ts';
-import { messageOf, misuse, ShoalError } from '../../protocol/errors.ts';
+import { FormatError, messageOf, misuse, ShoalError } from '../../protocol/errors.ts';
 import type { Typed } from '../../protocol/field-types.ts';
 import type { Manifest } from '../../protocol/manifest.ts';
 import {
@@ -11,7 +11,7 @@ import {
   type Refusal,
   type Welcome,
 } from '../../protocol/messages.ts';
-import { ClientRoom, type Closure } from './client-room.ts';
+import { bytesOf, ClientRoom, type Closure } from './client-room.ts';
 
 export interface ConnectOptions {
   /** A room to join, which is made if need be. Without it, any public room with a free seat. */
@@ -35,7 +35,7 @@ export class ConnectError extends ShoalError {
       .filter((part) => refusal?.server?.[part] !== refusal?.client?.[part])
       .map(
         (part) =>
-          `\n  the server's ${part}: ${refusal?.server[part]}\n  this client's ${part}: ${refusal?.client[part]}`,
+          `\n  the server's ${part}: ${refusal?.server?.[part]}\n  this client's ${part}: ${refusal?.client?.[part]}`,
       );
     super(`could not join ${url}: ${reason || 'the connection failed'}${differences.join('')}`);
     this.code = code;
@@ -66,14 +66,12 @@ export function connect<G extends Typed = Typed>(
       options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     );
     const enter = (welcome: Welcome): void => {
-      const room = new ClientRoom<G>(socket, manifest, welcome);
-      const stopWatching = room.onClose(fail);
-      const stopWaiting = room.onTick(() => {
+      const room: ClientRoom<G> = new ClientRoom<G>(socket, manifest, welcome, () => {
         clearTimeout(timer);
         stopWatching();
-        stopWaiting();
         resolve(room);
       });
+      const stopWatching = room.onClose(fail);
     };
 
     socket.binaryType = 'arraybuffer';
@@ -87,9 +85,10 @@ export function connect<G extends Typed = Typed>(
     };
     socket.onmessage = ({ data }) => {
       try {
-        const message = decodeControl(new Uint8Array(data)) as Welcome | Refusal;
+        const message = decodeControl(bytesOf(data)) as Welcome | Refusal;
         if (message.type === 'welcome') enter(message);
-        else refusal = message;
+        else if (message.type === 'refused') refusal = message;
+        else throw new FormatError('expected a welcome or a refusal');
       } catch (error) {
         fail({ code: closeCodes.malformed, reason: `this is not a Shoal server (${messageOf(error)})` });
       }

@@ -1,6 +1,8 @@
 import type { RawData, WebSocket } from 'ws';
 import { encodeControl } from '../../../protocol/control-codec.ts';
 import { FormatError, messageOf } from '../../../protocol/errors.ts';
+import { type PackedEvents, withEarlierEvents } from '../../../protocol/frame-head.ts';
+import { InputLatch } from '../../../protocol/input-latch.ts';
 import { limits } from '../../../protocol/limits.ts';
 import type { Manifest } from '../../../protocol/manifest.ts';
 import {
@@ -10,8 +12,10 @@ import {
   type Hello,
   type Welcome,
 } from '../../../protocol/messages.ts';
+import type { Layout } from '../../data/layers/layout.ts';
+import type { LoadedGame } from '../../system/loading/game-build.ts';
+import { decodeInput } from './client-input.ts';
 import { judgeHello } from './gate.ts';
-import { InputLatch } from './input-latch.ts';
 
 /** A close frame has room for 123 bytes. */
 const REASON_BYTES = 123;
@@ -29,6 +33,7 @@ export class Connection {
   readonly input: InputLatch;
   private readonly socket: WebSocket;
   private readonly manifest: Manifest;
+  private readonly layout: Layout;
   private readonly listener: ConnectionListener;
   private stage: 'greeting' | 'admitted' | 'closed' = 'greeting';
   private framesSent = 0;
@@ -36,23 +41,32 @@ export class Connection {
   /** When the client last gave what it owed, or last owed nothing. */
   private heardAt = performance.now();
   private allowance: number;
+  /** Of the ticks since its last frame. */
+  private readonly missedEvents: PackedEvents[] = [];
+  private missedBytes = 0;
 
-  constructor(socket: WebSocket, manifest: Manifest, listener: ConnectionListener) {
+  constructor(socket: WebSocket, { build: { manifest }, layout }: LoadedGame, listener: ConnectionListener) {
     this.socket = socket;
     this.manifest = manifest;
+    this.layout = layout;
     this.listener = listener;
     this.input = new InputLatch(manifest.input);
     this.allowance = BURST_SECONDS * this.messagesPerSecond;
     socket.on('message', (data, isBinary) => this.receive(data, isBinary));
     socket.on('error', (error) => this.close(closeCodes.malformed, error.message));
     socket.on('close', (code) => this.end(code, 'the client left'));
-    // ws answers pings by itself, so they count against the rate too.
     socket.on('ping', () => this.spend());
+    socket.on('pong', () => this.spend());
   }
 
   /** False while too many frames are unacknowledged. The kernel hides a stalled reader's first megabytes. */
   get canTakeFrame(): boolean {
-    return this.framesSent - this.framesAcknowledged < limits.unacknowledgedFrames;
+    return this.framesSent - this.framesAcknowledged < limits.unacknowledgedFrames && !this.isBackedUp;
+  }
+
+  /** A client could acknowledge what it never reads, but then the socket's own queue grows. */
+  private get isBackedUp(): boolean {
+    return this.socket.bufferedAmount >= limits.unsentBytes;
   }
 
   private get messagesPerSecond(): number {
@@ -65,7 +79,16 @@ export class Connection {
 
   sendFrame(frame: Uint8Array): void {
     this.framesSent++;
-    this.socket.send(frame);
+    this.socket.send(this.missedBytes === 0 ? frame : withEarlierEvents(frame, this.missedEvents.splice(0)));
+    this.missedBytes = 0;
+  }
+
+  /** The next frame makes up for a skipped one's state by itself, and will carry its events. */
+  skipFrame(events: PackedEvents): void {
+    if (events.count === 0) return;
+    this.missedEvents.push(events);
+    this.missedBytes += events.bytes.length;
+    if (this.missedBytes > limits.unsentBytes) this.close(closeCodes.silent, 'too many events were missed');
   }
 
   /** To be called once a second. */
@@ -76,7 +99,7 @@ export class Connection {
     );
     if (this.stage === 'greeting') {
       if (now - this.heardAt > limits.helloMs) this.close(closeCodes.silent, 'no hello came');
-    } else if (this.framesSent - this.framesAcknowledged < ACKNOWLEDGE_EVERY) {
+    } else if (this.framesSent - this.framesAcknowledged < ACKNOWLEDGE_EVERY && !this.isBackedUp) {
       this.heardAt = now;
     } else if (now - this.heardAt > limits.silenceMs) {
       this.close(closeCodes.silent, 'state frames were not acknowledged');
@@ -131,11 +154,10 @@ export class Connection {
     const { frames, input } = decodeUplink(bytes);
     if (frames < this.framesAcknowledged || frames > this.framesSent)
       throw new FormatError('a wrong count of frames');
-    // A client could acknowledge what it never reads, but then the socket's own queue grows.
-    if (frames > this.framesAcknowledged && this.socket.bufferedAmount < limits.unsentBytes) {
+    if (frames > this.framesAcknowledged) {
       this.framesAcknowledged = frames;
       this.heardAt = performance.now();
     }
-    if (input.length > 0) this.input.offer(input);
+    if (input.length > 0) this.input.offer(decodeInput(this.manifest.input, input, this.layout));
   }
 }

@@ -14,11 +14,10 @@ const helloSchema = z.object({
   protocol: z.number(),
   layout: fingerprint,
   schema: fingerprint,
-  room: z
-    .string()
-    .regex(new RegExp(`^[\\p{L}\\p{N}_-]{1,${limits.roomName}}$`, 'u'))
-    .nullish(),
+  room: z.unknown().optional(),
 });
+
+const ROOM_NAME = new RegExp(`^[\\p{L}\\p{N}_-]{1,${limits.roomName}}$`, 'u');
 
 /** Judges a client's first message. Only a Hello that comes back may be given an index or any state. */
 export function judgeHello(bytes: Uint8Array, expected: Fingerprints): Hello | Refusal {
@@ -29,5 +28,8 @@ export function judgeHello(bytes: Uint8Array, expected: Fingerprints): Hello | R
   const client = { protocol: data.protocol, layout: data.layout, schema: data.schema };
   const isSame =
     client.protocol === server.protocol && client.layout === server.layout && client.schema === server.schema;
-  return isSame ? { ...data, room: data.room ?? undefined } : { type: 'refused', server, client };
+  if (!isSame) return { type: 'refused', server, client };
+  const room = data.room ?? undefined;
+  if (room === undefined || (typeof room === 'string' && ROOM_NAME.test(room))) return { ...data, room };
+  throw new FormatError(`a room's name is 1 to ${limits.roomName} letters, digits, "-" or "_"`);
 }

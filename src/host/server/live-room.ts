@@ -125,7 +125,13 @@ export class LiveRoom {
           player: players.handleAt(players.rowOfSlot(seat)),
         });
     }
-    replicator.forEachFrame((seat, frame) => audience.get(seat)?.sendFrame(frame));
+    replicator.forEachFrame((seat, frame) => {
+      audience.get(seat)?.sendFrame(frame);
+      audience.delete(seat);
+    });
+    if (audience.size === 0) return;
+    const events = replicator.packEvents();
+    for (const connection of audience.values()) connection.skipFrame(events);
   }
 
   private fail(error: unknown): void {

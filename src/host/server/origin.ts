@@ -1,6 +1,14 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { misuse } from '../../../protocol/errors.ts';
 
-export function isLoopback(host: string): boolean {
+/** A site's address as browsers send it: in lower case, with no path and no default port. */
+export function originOf(site: string): string {
+  const url = URL.canParse(site) ? new URL(site) : undefined;
+  if (!url?.host) throw misuse('origin', 'an address such as https://play.example.com', site);
+  return `${url.protocol}//${url.host}`;
+}
+
+function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
 }
 

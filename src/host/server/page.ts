@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { RequestListener } from 'node:http';
+import type { IncomingMessage, RequestListener } from 'node:http';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import type { Plugin } from 'esbuild';
@@ -31,6 +31,30 @@ function pageImports(manifest: Manifest): Plugin {
   };
 }
 
+/** Serves files as they are at each request. sirv alone would serve hidden ones, and let errors end the process. */
+function serveFolder(folder: string): RequestListener {
+  const serveFile = sirv(folder, { dev: true, etag: true });
+  return (request, response) => {
+    const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? '') ?? [];
+    if (first === undefined || Number(last || first) < Number(first)) delete request.headers.range;
+    response.on('pipe', (file) => {
+      file.on('error', () => response.destroy());
+      response.on('close', () => file.destroy());
+    });
+    try {
+      if (/[/\\]\./.test(decodeURIComponent(pathOf(request)))) response.writeHead(404).end();
+      else serveFile(request, response);
+    } catch {
+      if (response.headersSent) response.destroy();
+      else response.writeHead(404).end();
+    }
+  };
+}
+
+function pathOf({ url = '/' }: IncomingMessage): string {
+  return url.split('?')[0];
+}
+
 /** Serves a game's page/ folder, with main.ts bundled as main.js. Undefined if the game has no page. */
 export async function loadPage(gameFolder: string, manifest: Manifest): Promise<RequestListener | undefined> {
   const folder = join(gameFolder, 'page');
@@ -44,10 +68,10 @@ export async function loadPage(gameFolder: string, manifest: Manifest): Promise<
     plugins: [pageImports(manifest)],
   });
   const bundled = new Map(built.map(({ path, contents }) => [`/${basename(path)}`, contents]));
-  const serveFile = sirv(folder, { etag: true, maxAge: 0 });
+  const serveFile = serveFolder(folder);
 
   return (request, response) => {
-    const [path] = (request.url ?? '/').split('?');
+    const path = pathOf(request);
     const contents = bundled.get(path);
     response.setHeader('x-content-type-options', 'nosniff');
     if (contents) {

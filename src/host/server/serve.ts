@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { createServer, type Server as HttpServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { WebSocketServer } from 'ws';
-import { messageOf, ShoalError } from '../../../protocol/errors.ts';
+import { messageOf, misuse, ShoalError } from '../../../protocol/errors.ts';
 import { limits } from '../../../protocol/limits.ts';
+import type { Manifest } from '../../../protocol/manifest.ts';
 import { closeCodes } from '../../../protocol/messages.ts';
 import { checkInteger } from '../../data/definition-check.ts';
 import { fileError } from '../../system/json-file.ts';
@@ -16,7 +17,7 @@ import { type GameOptions, optionsOf } from '../game-options.ts';
 import { Pool } from '../pool/pool.ts';
 import { Connection, type ConnectionListener } from './connection.ts';
 import type { Log } from './log.ts';
-import { isOriginAllowed } from './origin.ts';
+import { isOriginAllowed, originOf } from './origin.ts';
 import { loadPage } from './page.ts';
 import { RoomDirectory } from './room-directory.ts';
 
@@ -38,6 +39,8 @@ export interface Server {
   readonly url: string;
   /** Undefined if the game has no page. */
   readonly page: string | undefined;
+  /** What a client passes to `connect`. */
+  readonly manifest: Manifest;
   /** Finishes every room's tick and replay, and closes every socket. */
   close(): Promise<void>;
 }
@@ -64,7 +67,10 @@ export async function serve(folder: string, options: ServeOptions = {}): Promise
 }
 
 async function listen(folder: string, options: ServeOptions, pool: Pool): Promise<Server> {
-  const { port = 7430, host = '127.0.0.1', data = '.shoal', seed, origins = [], log = () => {} } = options;
+  const { port = 7430, host = '127.0.0.1', data = '.shoal', seed, log = () => {} } = options;
+  // Node would take an empty host, such as an unset variable gives, for every address.
+  if (!host) throw misuse('host', 'an address such as 127.0.0.1 or 0.0.0.0', host);
+  const origins = (options.origins ?? []).map(originOf);
   checkInteger('port', port, 0, 0xffff);
   const onNote = ({ level, text }: Note): void =>
     log({ level: level === 'log' ? 'info' : 'warn', event: level, message: text });
@@ -103,7 +109,7 @@ async function listen(folder: string, options: ServeOptions, pool: Pool): Promis
     verifyClient: ({ req }, answer) => answer(isOriginAllowed(req.headers, host, origins), 403),
     ...{ closeTimeout: CLOSE_MS },
   });
-  sockets.on('connection', (socket) => connections.add(new Connection(socket, manifest, listener)));
+  sockets.on('connection', (socket) => connections.add(new Connection(socket, game, listener)));
   sockets.on('error', (error) => log({ level: 'error', event: 'error', message: error.message }));
   const reviews = setInterval(() => {
     const now = performance.now();
@@ -126,12 +132,13 @@ async function listen(folder: string, options: ServeOptions, pool: Pool): Promis
     await Promise.all([stopped, pool.close()]);
   };
   let closing: Promise<void> | undefined;
-  return { url, page: pageUrl, close: () => (closing ??= shutDown()) };
+  return { url, page: pageUrl, manifest, close: () => (closing ??= shutDown()) };
 }
 
 function makeFolder(path: string): string {
   try {
     mkdirSync(path, { recursive: true });
+    accessSync(path, constants.W_OK);
     return path;
   } catch (error) {
     throw fileError(path, error);

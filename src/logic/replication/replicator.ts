@@ -1,7 +1,7 @@
 import { ByteWriter } from '../../../protocol/bytes.ts';
+import { type PackedEvents, writeFrameHead } from '../../../protocol/frame-head.ts';
 import { limits } from '../../../protocol/limits.ts';
 import type { ClientSchema } from '../../../protocol/manifest.ts';
-import { BINARY_MARKER } from '../../../protocol/messages.ts';
 import { view } from '../../data/declarations.ts';
 import type { MaskStore } from '../../data/layers/mask-store.ts';
 import type { State } from '../../data/state.ts';
@@ -84,6 +84,18 @@ export class Replicator {
     }
   }
 
+  /** The last tick's sent events. Their bytes are the writer's. */
+  packEvents(writer = new ByteWriter()): PackedEvents {
+    let count = 0;
+    writer.length = 0;
+    this.state.events.forEach((index, value) => {
+      if (this.eventIndices[index] < 0) return;
+      writer.varint(this.eventIndices[index]).raw(value);
+      count++;
+    });
+    return { count, bytes: writer.bytes() };
+  }
+
   private encode(stateBytes: Uint8Array): void {
     this.texts.update();
     const viewers = this.packViewers();
@@ -99,18 +111,10 @@ export class Replicator {
     );
   }
 
-  /** What every frame starts with: the tick and its sent events. */
   private packPrefix(): Uint8Array {
-    const { events, prefix } = this;
-    let count = 0;
-    events.length = 0;
-    this.state.events.forEach((index, value) => {
-      if (this.eventIndices[index] < 0) return;
-      events.varint(this.eventIndices[index]).raw(value);
-      count++;
-    });
-    prefix.length = 0;
-    return prefix.u8(BINARY_MARKER).varint(this.state.tick).varint(count).raw(events.bytes()).bytes();
+    const { count, bytes } = this.packEvents(this.events);
+    this.prefix.length = 0;
+    return writeFrameHead(this.prefix, this.state.tick, count).raw(bytes).bytes();
   }
 
   private packViewers(): Uint32Array {
