@@ -6,6 +6,8 @@ const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 const VARINT_MORE = 0x80;
 const VARINT_MAX_BYTES = 5;
+/** The last byte holds the top four bits. */
+const VARINT_LARGEST_LAST = 0x0f;
 
 /** Appends little-endian values to a buffer that grows. */
 export class ByteWriter {
@@ -114,6 +116,7 @@ export class ByteReader {
     let value = 0;
     for (let index = 0; index < VARINT_MAX_BYTES; index++) {
       const byte = this.u8();
+      if (index === VARINT_MAX_BYTES - 1 && byte > VARINT_LARGEST_LAST) break;
       value |= (byte & ~VARINT_MORE) << (7 * index);
       if (byte < VARINT_MORE) return value >>> 0;
     }

@@ -96,7 +96,10 @@ export function* decodeReplay(
     if (body.number('u32') !== chain) throw damaged();
     if (type === 'end' && read(1).length > 0)
       throw new FormatError(`it goes on after its end at byte ${offset}`);
-    yield decodePayload(type, new ByteReader(payload));
+    const reader = new ByteReader(payload);
+    const entry = decodePayload(type, reader);
+    reader.end();
+    yield entry;
     if (type === 'end') return;
   }
 }
@@ -139,7 +142,7 @@ function decodePayload(type: ReplayEntry['type'], reader: ByteReader): ReplayEnt
         },
       };
     case 'input':
-      return { type, record: reader.buffer };
+      return { type, record: reader.raw(reader.remaining) };
     case 'hash':
       return { type, hash: BigInt(reader.number('u32')) | (BigInt(reader.number('u32')) << 32n) };
     case 'failure':

@@ -1,4 +1,6 @@
 import { renameSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { ShoalError } from '../../protocol/errors.ts';
 import { formatHash } from '../../protocol/replay-format.ts';
 import { mapsAsObjects } from '../../protocol/value-check.ts';
 import { encodeChecked } from '../../protocol/value-codec.ts';
@@ -13,6 +15,7 @@ import { LocalRoom } from '../system/tick/local-room.ts';
 import type { Stepper } from '../system/tick/room.ts';
 import { Seating } from '../system/tick/seating.ts';
 import { type GameOptions, optionsOf, withPool } from './game-options.ts';
+import { checkOutputPath } from './output-path.ts';
 import { TickTimes, type TimeSummary } from './tick-times.ts';
 import { writeFile } from './write-file.ts';
 
@@ -47,10 +50,14 @@ export interface RunResult {
 
 /** Simulates one room as fast as it goes. If a tick fails, the replay is still written, and reproduces it. */
 export function run(folder: string, options: RunOptions): Promise<RunResult> {
-  const { ticks, seed = 0, bots = 0, record, check = false } = options;
+  const { ticks, seed = 0, bots = 0, record, dump, check = false } = options;
   return withPool(folder, options, async (game, pool) => {
     checkInteger('ticks', ticks, 0, Number.MAX_SAFE_INTEGER);
     checkInteger('bots', bots, 0, game.definition.players.max);
+    const outputs = [record, dump].filter((path) => path !== undefined);
+    for (const path of outputs) checkOutputPath(path);
+    if (new Set(outputs.map((path) => resolve(path))).size < outputs.length)
+      throw new ShoalError(`${dump}: one file cannot be both the replay and the dump`);
     const start = startRecordOf(game.definition, seed, optionsOf(game, options));
     const room = check ? new LocalRoom(game, pool.kernels, true) : pool.open(game);
     // The replay takes its name only once it is whole, so an older one of that name is never half lost.
@@ -60,8 +67,7 @@ export function run(folder: string, options: RunOptions): Promise<RunResult> {
     try {
       const played = await play(game, stepper, await stepper.start(start), { ...options, seed, bots });
       const { state } = stepper.room;
-      if (options.dump !== undefined)
-        await writeFile(options.dump, `${JSON.stringify(dumpState(state), mapsAsObjects)}\n`);
+      if (dump !== undefined) await writeFile(dump, `${JSON.stringify(dumpState(state), mapsAsObjects)}\n`);
       const workers = check ? 1 : pool.workers;
       return { ticks: state.tick, nodes: state.nodeCount, ...played, seed, workers, simd: pool.kernels.simd };
     } finally {

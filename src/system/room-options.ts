@@ -24,11 +24,14 @@ export function withAssignment(options: unknown, schema: StructField, assignment
       return field?.type === 'string' || field?.type === 'enum' ? text : parseOrKeep(text);
     const known = field && fromJson(field, current);
     const record = isRecord(known) ? known : {};
-    const child =
-      field?.type === 'struct' && Object.hasOwn(field.fields, name) ? field.fields[name] : undefined;
-    return { ...record, [name]: assign(record[name], child, rest) };
+    return { ...record, [name]: assign(record[name], childOf(field, name), rest) };
   };
   return assign(options, schema, assignment.slice(0, equals).trim().split('.'));
+}
+
+function childOf(field: Field | undefined, name: string): Field | undefined {
+  if (field?.type === 'map') return field.of;
+  return field?.type === 'struct' && Object.hasOwn(field.fields, name) ? field.fields[name] : undefined;
 }
 
 /** Text that is not JSON is left for the check, which says what the field expects. */

@@ -5,7 +5,7 @@ import { withProgress } from './progress.ts';
 
 export async function runCommand(game: string, flags: RunOptions & { option?: string[] }): Promise<Outcome> {
   const interruption = new AbortController();
-  process.once('SIGINT', () => interruption.abort());
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interruption.abort());
   const { signal } = interruption;
   try {
     const result = await withProgress('Running', (onProgress) =>

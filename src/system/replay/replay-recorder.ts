@@ -1,4 +1,4 @@
-import { closeSync, fdatasync, fdatasyncSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fdatasync, openSync, writeFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../../../protocol/errors.ts';
 import { ReplayEncoder, type ReplayEntry, replayPreamble } from '../../../protocol/replay-format.ts';
@@ -66,7 +66,10 @@ export class ReplayRecorder implements Stepper {
     await this.syncing;
     try {
       this.append({ type: 'end' });
-      fdatasyncSync(this.file);
+      // In the background, so that other rooms do not wait for the disk.
+      this.sync();
+      await this.syncing;
+      this.throwAnyTrouble();
     } finally {
       closeSync(this.file);
       await this.inner.close();
@@ -95,6 +98,10 @@ export class ReplayRecorder implements Stepper {
     } catch (error) {
       this.trouble = error;
     }
+    this.throwAnyTrouble();
+  }
+
+  private throwAnyTrouble(): void {
     if (this.trouble !== undefined) throw fileError(this.path, this.trouble);
   }
 }

@@ -37,6 +37,8 @@ export async function verifyReplay(
   let hash: string | null = null;
 
   const compareTicks = async (room: Stepper): Promise<Finding | undefined> => {
+    if (header.tickRate !== game.definition.tickRate)
+      throw new FormatError("its tick rate is not its schema's");
     for (let computed = await room.start(header); ; ) {
       const result = replay.next();
       if (result.type === 'failure') {
