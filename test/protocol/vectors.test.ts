@@ -1,0 +1,170 @@
+import { createHash } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { decodeControl, encodeControl } from '../../protocol/control-codec.ts';
+import { clientSchemaLines, layoutFingerprint } from '../../protocol/fingerprint.ts';
+import { decodeUplink, encodeUplink } from '../../protocol/messages.ts';
+import { formatHash } from '../../protocol/replay-format.ts';
+import { StateDecoder } from '../../protocol/state-decoder.ts';
+import { decodeTickRecord, encodeTickRecord } from '../../protocol/tick-record.ts';
+import { decodeChecked, encodeChecked } from '../../protocol/value-codec.ts';
+import { view } from '../../src/data/declarations.ts';
+import { maskField, t } from '../../src/data/field-builders.ts';
+import { guid } from '../support/folders.ts';
+import { entriesOf, piecesOf, replayOf } from '../support/replays.ts';
+import { load, servedRoom } from '../support/served-room.ts';
+import { asJson, expectVectors, fromHex, readVectors, toHex } from '../support/vectors.ts';
+
+const sha256 = (data) => createHash('sha256').update(data).digest('hex');
+
+const game = await load(`
+  const looks = layerGroup('${guid(1)}', { values: { plain: '${guid(2)}', hidden: '${guid(3)}' } });
+  const position = component('position', t.vec2({ send: 0.25 }));
+  const name = component('name', t.string({ max: 8, send: true }));
+  const health = component('health', t.struct({ now: t.u16({ send: true }), most: t.u16() }));
+  export default defineGame({
+    kinds: [kind('fish', { position, name: optional(name), health }, { max: 8 })],
+    players: players({ max: 2, input: { turn: t.f32({ min: -1, max: 1 }), bite: t.bool() } }),
+    resources: [resource('match', { phase: t.enum(['wait', 'play'], { send: true }) })],
+    events: [event('eaten', { points: t.u8() }, { send: true })],
+    space: { position, cell: 8 },
+    layout(builder) { builder.group(looks).rendering(looks); },
+  });`);
+const { manifest } = game.build;
+
+test('values have their published bytes', () => {
+  const values = [
+    [t.u8(), 200],
+    [t.i16(), -2],
+    [t.u32(), 0x01020304],
+    [t.f32(), 1.5],
+    [t.f64(), -0.1],
+    [t.bool(), true],
+    [t.enum(['a', 'b']), 'b'],
+    [t.node(), null],
+    [t.node(), 2 ** 32 + 5],
+    [t.string({ max: 4 }), 'é🐟'],
+    [t.list(t.vec2(), { max: 2 }), [{ x: 1, y: 2 }]],
+    [t.map(t.string({ max: 1 }), t.i8(), { max: 2 }), { a: -1, b: 2 }],
+    [maskField(guid(1)), { group: guid(1), values: 'everything' }],
+    [maskField(guid(1)), { group: guid(1), values: [guid(3)] }],
+  ].map(([field, value]) => ({ field, value, bytes: toHex(encodeChecked(field, value, 'value')) }));
+  expectVectors('values', values);
+  for (const { field, value, bytes } of readVectors('values')) {
+    expect(asJson(decodeChecked(field, fromHex(bytes), 'value'))).toEqual(value);
+  }
+});
+
+test('messages have their published bytes', () => {
+  const identity = { protocol: 1, ...manifest.fingerprints };
+  const control = [
+    { type: 'hello', ...identity, room: 'reef' },
+    { type: 'welcome', room: 'reef', player: 2 ** 32 + 2 ** 24 },
+    { type: 'refused', server: identity, client: { ...identity, protocol: 2 } },
+  ].map((message) => ({ message, bytes: toHex(encodeControl(message)) }));
+  const uplinks = [
+    [8, ''],
+    [300, '0000003f01'],
+  ].map(([frames, input]) => ({
+    frames,
+    input,
+    bytes: toHex(encodeUplink({ frames, input: fromHex(input) })),
+  }));
+  expectVectors('messages', { control, uplinks });
+  for (const { message, bytes } of control) expect(decodeControl(fromHex(bytes))).toEqual(message);
+  for (const { frames, input, bytes } of uplinks) {
+    expect(decodeUplink(fromHex(bytes))).toEqual({ frames, input: fromHex(input) });
+  }
+});
+
+const stateOf = (decoder) =>
+  Object.fromEntries(decoder.tables.map((table) => [table.schema.name, new Map(table)]));
+
+test('the encoder makes the published frames', () => {
+  const room = servedRoom(game);
+  const { world, kinds } = room;
+  const { position, name, health } = kinds.fish.components;
+  const client = room.join();
+  const first = world.spawn(kinds.fish, { position: { x: 1, y: 2 }, name: 'Ray', health: { now: 300 } });
+  const second = world.spawn(kinds.fish, { position: { x: 3.1, y: 2 } });
+  const steps = {
+    'a reset and baselines': () => {},
+    'nothing changes': () => {},
+    'a node starts to move': () => world.add(first, position, { x: 1 }),
+    'it moves as predicted': () => world.add(first, position, { x: 1 }),
+    'it stops, and exact fields change': () => {
+      world.set(first, health, { now: 7 });
+      world.set(second, name, 'Eel');
+    },
+    'a node changes cell': () => world.set(second, position, { x: -20 }),
+    'a value beyond its steps': () => world.set(second, position, { x: 1e9 }),
+    'a rendering value changes, with an event': () => {
+      world.setLayer(first, guid(1), guid(3));
+      world.emit(game.definition.events[0], { points: 5 });
+    },
+    'a mask hides that value': () =>
+      world.set(client.player, view, { sees: { group: guid(1), values: [guid(2)] } }),
+    'a node despawns': () => world.despawn(second),
+  };
+  const frames = Object.entries(steps).map(([shows, change]) => {
+    change();
+    room.step();
+    return { shows, bytes: toHex(client.bytes), ...client.frame, state: stateOf(client.decoder) };
+  });
+  expectVectors('frames', { manifest, frames });
+});
+
+test('the decoder reads the published frames', () => {
+  const vectors = readVectors('frames');
+  const decoder = new StateDecoder(vectors.manifest);
+  for (const { shows, bytes, ...expected } of vectors.frames) {
+    expect(asJson({ ...decoder.apply(fromHex(bytes)), state: stateOf(decoder) }), shows).toEqual(expected);
+  }
+});
+
+test('fingerprints follow from their published texts', () => {
+  const ids = {
+    groups: [{ id: guid(0x100), values: [guid(0x101), guid(0x102)] }],
+    tags: [guid(1), guid(0x200)],
+    physics: null,
+    rendering: null,
+  };
+  const stateLines = [
+    'state at tickRate 30',
+    'kind fish {position:{x:f32,y:f32},name:string,health:{now:u16,most:u16}} [name] 8',
+    `players player {input:{turn:f32,bite:bool},view:{follow:node,center:{x:f32,y:f32,z:f32},radius:f32,sees:mask<${guid(0)}>}} [] 2`,
+    'resource match {match:{phase:enum["wait","play"]}}',
+    'resource options {options:{}}',
+    'event eaten {points:u8}',
+  ];
+  const vectors = {
+    layout: { ids, fingerprint: layoutFingerprint(ids, sha256) },
+    client: { lines: clientSchemaLines(manifest), fingerprint: manifest.fingerprints.schema },
+    state: { lines: stateLines, fingerprint: game.build.fingerprints.schema },
+  };
+  expectVectors('fingerprints', vectors);
+  expect(vectors.layout.fingerprint).toBe(
+    'v2:834e8eddbc7d5dd5f39636a342f491301d8d71974b6d7986e5162795853d66ad',
+  );
+  for (const { lines, fingerprint } of [vectors.client, vectors.state]) {
+    expect(`v1:${sha256(['shoal-schema-v1', ...lines].join('\n'))}`).toBe(fingerprint);
+  }
+});
+
+test('a replay has its published bytes', () => {
+  const record = { leaves: [1], joins: [0, 200], inputs: [{ seat: 0, bytes: Uint8Array.of(9) }] };
+  const header = { engine: '0.1.0', layout: 'v2:aa', schema: 'v1:bb', code: 'cc', tickRate: 30, seed: 7 };
+  const entries = [
+    { type: 'header', header: { ...header, options: Uint8Array.of(3) } },
+    { type: 'hash', hash: 0xfedc_ba98_7654_3210n },
+    { type: 'input', record: encodeTickRecord(record) },
+    { type: 'failure', message: 'no' },
+    { type: 'end' },
+  ];
+  const shown = (_key, value) =>
+    typeof value === 'bigint' ? formatHash(value) : value instanceof Uint8Array ? toHex(value) : value;
+  const [preamble, ...pieces] = piecesOf(replayOf(entries)).map(toHex);
+  const described = entries.map((entry, index) => ({ ...entry, bytes: pieces[index] }));
+  expectVectors('replay', JSON.parse(JSON.stringify({ preamble, entries: described, record }, shown)));
+  expect(entriesOf(fromHex(preamble + pieces.join('')))).toEqual(entries);
+  expect(decodeTickRecord(entries[2].record)).toEqual(record);
+});
