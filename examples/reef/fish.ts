@@ -6,7 +6,7 @@ const CIRCLING_SPEED = 6;
 /** How fast a fish closes a gap to its orbit, and takes up the velocity that it wants; both per second. */
 const PULL = 1.1;
 const AGILITY = 2.5;
-const FEAR = { radius: 9, acceleration: 75 };
+const FEAR = { radius: 8, acceleration: 42 };
 const EDGE = REEF.radius + 20;
 
 export const circle = system('circle', {
@@ -39,9 +39,9 @@ export const flee = system('flee', {
   writes: { velocity },
   run({ position, sharks, velocity }, { start, end, dt }) {
     for (let threat = 0; threat < sharks.count; threat++) {
-      const [sharkX, sharkY, sharkZ] = [sharks.position.x, sharks.position.y, sharks.position.z].map(
-        (axis) => axis[threat],
-      );
+      const sharkX = sharks.position.x[threat];
+      const sharkY = sharks.position.y[threat];
+      const sharkZ = sharks.position.z[threat];
       for (let row = start; row < end; row++) {
         const x = position.x[row] - sharkX;
         const y = position.y[row] - sharkY;

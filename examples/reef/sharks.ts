@@ -20,14 +20,14 @@ import {
   stamina,
 } from './state.ts';
 
-const SPEED = { cruise: 9, dash: 22 };
+const SPEED = { cruise: 10, dash: 22 };
 /** In radians: the turn in a second, and the steepest climb. */
 const STEERING = { turn: 1.7, pitch: 0.9 };
 /** How fast speed, turn and pitch follow the input, per second. */
 const RESPONSE = 5;
 /** Per second. A shark that runs out must get back to `rested` before it dashes again. */
 const STAMINA = { drain: 0.5, recovery: 0.2, rested: 0.3 };
-const BITE_RADIUS = 2.2;
+const BITE_RADIUS = 2.5;
 const POINTS = { common: 1, prize: 25 };
 const START_DISTANCE = 36;
 
@@ -44,7 +44,7 @@ export function spawnShark(world: World, joined: Handle): void {
     owner: joined,
     badge: free,
     heading: { yaw },
-    position: { x: x - START_DISTANCE * Math.sin(yaw), y: y - 4, z: z - START_DISTANCE * Math.cos(yaw) },
+    position: { x: x - START_DISTANCE * Math.sin(yaw), y: y - 3, z: z - START_DISTANCE * Math.cos(yaw) },
   });
 }
 
@@ -103,8 +103,10 @@ export const eat = system('eat', {
       const y = position.y[row];
       const z = position.z[row];
       for (let hunter = 0; hunter < count; hunter++) {
-        const [dx, dy, dz] = [x - jaws.x[hunter], y - jaws.y[hunter], z - jaws.z[hunter]];
-        if (dx * dx + dy * dy + dz * dz > BITE_RADIUS * BITE_RADIUS) continue;
+        const gapX = x - jaws.x[hunter];
+        const gapY = y - jaws.y[hunter];
+        const gapZ = z - jaws.z[hunter];
+        if (gapX * gapX + gapY * gapY + gapZ * gapZ > BITE_RADIUS * BITE_RADIUS) continue;
         const points = world.hasTag(node(row), prize) ? POINTS.prize : POINTS.common;
         queue.add(sharks.node(hunter), score, points);
         queue.emit(eaten, { shark: sharks.node(hunter), at: { x, y, z }, points });

@@ -1,7 +1,7 @@
 /** All that a room holds. Only fields with `send` reach clients. Lengths are in metres, and y is up. */
 import { component, event, kind, layerGroup, owner, players, resource, t, tag } from 'shoal';
 
-export const REEF = { radius: 90, floor: 4, ceiling: 38 };
+export const REEF = { radius: 80, floor: 4, ceiling: 38 };
 const MOST_FISH = 100_000;
 const MOST_PLAYERS = 12;
 

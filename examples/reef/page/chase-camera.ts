@@ -6,8 +6,8 @@ const LOWEST = 4;
 const HIGHEST = 42;
 const UP = new Vector3(0, 1, 0);
 /** From the shark's jaws, with z ahead. Looking over its shoulder shows its flank, not just its tail. */
-const EYE = new Vector3(-4.2, 3, -12.5);
-const TARGET = new Vector3(0, 1.8, 12);
+const EYE = new Vector3(-5.6, 4.2, -14);
+const TARGET = new Vector3(0, 1.4, 10);
 
 /** Trails a shark, swinging wide in turns and widening in a dash. */
 export class ChaseCamera extends PerspectiveCamera {

@@ -21,7 +21,7 @@ function shaded(parts: BufferGeometry[], color: Color, height: number): BufferGe
   return paint(mergeGeometries(parts), ({ y }) =>
     color
       .clone()
-      .multiplyScalar(0.45 + (0.75 * y) / height)
+      .multiplyScalar(0.62 + (0.65 * y) / height)
       .lerp(WHITE, 0.4 * MathUtils.smoothstep(y / height, 0.75, 1.1)),
   );
 }

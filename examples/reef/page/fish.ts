@@ -20,13 +20,13 @@ const BATCH = 500;
 /** Nose, back, belly, two flanks, the tail's root and its two tips. */
 const CORNERS = [
   [0, 0, 0.5],
-  [0, 0.16, 0.16],
-  [0, -0.14, 0.14],
-  [0.08, 0, 0.2],
-  [-0.08, 0, 0.2],
+  [0, 0.135, 0.24],
+  [0, -0.115, 0.2],
+  [0.07, 0, 0.26],
+  [-0.07, 0, 0.26],
   [0, 0, -0.36],
-  [0, 0.15, -0.58],
-  [0, -0.15, -0.58],
+  [0, 0.13, -0.58],
+  [0, -0.13, -0.58],
 ];
 const TRIANGLES = [0, 3, 1, 0, 1, 4, 0, 2, 3, 0, 4, 2, 5, 1, 3, 5, 4, 1, 5, 3, 2, 5, 2, 4, 5, 6, 7];
 
@@ -56,7 +56,7 @@ const VERTEX_SHADER = /* glsl */ `
 
     // Fish grow as they hatch, and shrink before they would fill the screen.
     float size = (0.85 + 0.4 * quirk + 0.8 * gold) * min(start.w / 6.0, 1.0);
-    size *= smoothstep(2.0, 6.0, distance(middle, cameraPosition)) * float(texel.y * ${BATCH} + texel.x < count);
+    size *= smoothstep(3.0, 9.0, distance(middle, cameraPosition)) * float(texel.y * ${BATCH} + texel.x < count);
     float beat = sin(time * (11.0 + 5.0 * quirk) + 90.0 * quirk + 4.0 * position.z);
     float wiggle = 0.16 * beat * (0.55 - position.z) * (0.55 - position.z);
     vec3 point = middle + size * (side * (position.x + wiggle) + up * position.y + ahead * position.z);
@@ -64,7 +64,7 @@ const VERTEX_SHADER = /* glsl */ `
     // A flank flashes as it turns to the eye.
     float flank = abs(dot(normalize(side + 0.25 * beat * ahead), normalize(cameraPosition - middle)));
     float flash = pow(flank, 14.0) * (0.12 + 4.0 * abs(position.x));
-    vec3 color = colors[species] * (0.5 + 0.22 * quirk + 0.25 * flank + 1.5 * position.y) + flash * quirk;
+    vec3 color = colors[species] * (0.62 + 0.2 * quirk + 0.2 * flank + 1.7 * position.y) + flash * quirk;
     vec4 water = haze(point);
     shade = mix(mix(color, colors[species] * 1.15 + flash, gold), water.rgb, water.a * (1.0 - 0.2 * gold));
     gl_Position = projectionMatrix * viewMatrix * vec4(point, 1.0);

@@ -75,8 +75,8 @@ export class Bursts extends Points {
         /* glsl */ `
           float age = min(time - birth, 1.0);
           point = position + velocity * (1.0 - exp(-5.0 * age)) + vec3(0.0, 1.5 * age * age, 0.0);
-          size = (0.3 + 0.15 * gold) * (1.0 - age);
-          glow = mix(vec3(1.0, 0.75, 0.65), vec3(1.0, 0.7, 0.05), gold) * (1.0 - age * age);`,
+          size = (0.24 + 0.16 * gold) * (1.0 - age);
+          glow = mix(vec3(1.0, 0.45, 0.3), vec3(1.0, 0.6, 0.0), gold) * (1.0 - age * age);`,
       ),
     );
     this.frustumCulled = false;

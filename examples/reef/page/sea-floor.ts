@@ -8,9 +8,9 @@ const PATCHES = 110;
 const PATCH_SPACING = 10.5;
 const CRAGS = 26;
 /** Beyond where a shark can swim. */
-const CRAG_DISTANCE = 132;
-const SAND = new Color('#d9d2a6');
-const HOLLOW = new Color('#4f8f9c');
+const CRAG_DISTANCE = 122;
+const SAND = new Color('#f5e2ae');
+const HOLLOW = new Color('#4a9aa8');
 const PALETTE = ['#ff5c8a', '#ff8a3d', '#b866ff', '#ffcf4d', '#ff4f4f', '#3fe0d0'].map(
   (hex) => new Color(hex),
 );

@@ -12,7 +12,7 @@ import {
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import { paint, sculpt } from './painting.ts';
 
-const BACK = new Color('#3f566e');
+const BACK = new Color('#3a5068');
 const BELLY = new Color('#ffffff');
 const DARK = new Color('#101c2a');
 
@@ -21,12 +21,12 @@ const PROFILE = [
   [0, -5.6],
   [0.15, -5.2],
   [0.3, -4.3],
-  [0.64, -3],
-  [0.86, -1.6],
+  [0.58, -3],
+  [0.8, -1.6],
   [0.8, -0.5],
-  [0.55, 0.4],
-  [0.24, 0.95],
-  [0, 1.12],
+  [0.62, 0.4],
+  [0.32, 1.2],
+  [0, 1.6],
 ];
 
 interface Fin {
@@ -42,8 +42,8 @@ interface Fin {
 const FINS: readonly Fin[] = [
   { z: -1.7, roll: 0, width: 2, length: 2.1, sweep: 1.2 },
   { z: -4.1, roll: 0, width: 0.7, length: 0.7, sweep: 0.45 },
-  { z: -5.25, roll: 0, width: 0.95, length: 1.8, sweep: 1.4 },
-  { z: -5.25, roll: Math.PI, width: 0.9, length: 1.15, sweep: 0.8 },
+  { z: -5.25, roll: 0, width: 0.95, length: 1.65, sweep: 1.3 },
+  { z: -5.25, roll: Math.PI, width: 0.9, length: 1, sweep: 0.8 },
   ...[1, -1].flatMap((side) => [
     { z: -0.8, roll: 1.95 * side, width: 1.6, length: 2.7, sweep: 1.4 },
     { z: -3.4, roll: 2.2 * side, width: 0.8, length: 1, sweep: 0.6 },
@@ -69,9 +69,9 @@ function fin({ z, roll, width, length, sweep }: Fin, accent: Color): BufferGeome
 }
 
 function eyeAndGills(side: number): BufferGeometry[] {
-  const eye = new SphereGeometry(0.08, 8, 6).translate(0.5 * side, 0.16, 0.42);
-  const gills = [0.725, 0.765, 0.8, 0.825].map((radius, index) =>
-    new TorusGeometry(radius, 0.022, 4, 6, 0.75)
+  const eye = new SphereGeometry(0.08, 8, 6).translate(0.56 * side, 0.2, 0.42);
+  const gills = [0.75, 0.78, 0.8, 0.812].map((radius, index) =>
+    new TorusGeometry(radius, 0.014, 4, 6, 0.75)
       .rotateZ(-0.25)
       .rotateY(side > 0 ? 0 : Math.PI)
       .translate(0, 0, -0.16 - 0.17 * index),
@@ -82,5 +82,7 @@ function eyeAndGills(side: number): BufferGeometry[] {
 /** The tips of its fins have the accent colour. */
 export function createSharkGeometry(accent: Color): BufferGeometry {
   const fins = FINS.map((each) => fin(each, accent));
-  return mergeGeometries([body(), ...fins, ...eyeAndGills(1), ...eyeAndGills(-1)]);
+  return mergeGeometries([body(), ...fins, ...eyeAndGills(1), ...eyeAndGills(-1)])
+    .scale(1, 1, 1.15)
+    .translate(0, 0, 0.6);
 }

@@ -21,7 +21,7 @@ const BEND = /* glsl */ `
   uniform float stroke;
   uniform float curve;
   vec3 bend(vec3 point) {
-    float back = (1.0 - point.z) / 7.0;
+    float back = (2.0 - point.z) / 9.0;
     point.x += (0.05 + 0.6 * back * back) * sin(stroke + 0.75 * point.z) + curve * back * back;
     return point;
   }`;

@@ -24,7 +24,7 @@ const WATER = /* glsl */ `
   vec3 waterColor(vec3 ray) {
     vec3 color = mix(vec3(0.01, 0.17, 0.33), vec3(0.01, 0.33, 0.56), smoothstep(-0.45, 0.08, ray.y));
     float sun = max(dot(ray, SUN), 0.0);
-    return color + vec3(0.16, 0.5, 0.4) * sun * sun * sun * 1.15;
+    return color + vec3(0.18, 0.55, 0.44) * sun * sun * sun + vec3(0.02, 0.16, 0.16) * max(ray.y, 0.0);
   }
 
   // The water's colour in front of a point, and how much of the point it hides.
@@ -65,7 +65,7 @@ export function solidMaterial(bend: string, uniforms: Record<string, IUniform> =
         vec3 facing = normalize(mat3(modelMatrix) * normal);
         float sun = max(dot(facing, SUN), 0.0);
         float rim = 1.0 - abs(dot(facing, normalize(cameraPosition - point)));
-        vec3 light = vec3(0.42, 0.55, 0.7) + 0.1 * facing.y + vec3(0.55, 0.48, 0.3) * sun;
+        vec3 light = vec3(0.68, 0.72, 0.82) + 0.08 * facing.y + vec3(0.36, 0.36, 0.2) * sun;
         vec4 water = haze(point);
         lit = mix(color.rgb * light + vec3(0.03, 0.12, 0.15) * rim * rim * rim, water.rgb, water.a);
         dappled = vec3(0.2, 0.29, 0.26) * sun * (1.0 - water.a);

@@ -1,0 +1,127 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { chromium } from 'playwright-core';
+import { expect, it, onTestFinished } from 'vitest';
+import { command, shoal } from '../support/command.ts';
+import { example, folderWith } from '../support/folders.ts';
+import { isAvailable } from '../support/requirement.ts';
+
+const executablePath =
+  process.env.CHROMIUM ??
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
+    .find(existsSync);
+
+/** Small, since a CPU draws every pixel. */
+const viewport = { width: 480, height: 300 };
+/** Only a failure waits this long. */
+const PATIENCE_MS = 60_000;
+const SCHOOL_DEPTH = 25;
+
+const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS, interval: 100 });
+const numberIn = async (page, selector) => Number(await page.textContent(selector));
+const leadersIn = async (page) => (await page.locator('#leaders li span').allTextContents()).sort();
+
+async function startServer() {
+  const flags = ['--port', '0', '--data', folderWith()];
+  const server = spawn(process.execPath, [command, 'serve', example('reef'), ...flags], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  onTestFinished(() => void server.kill('SIGKILL'));
+  const log = [];
+  createInterface(server.stdout).on('line', (line) => log.push(JSON.parse(line)));
+  const logged = (name) => log.find(({ event }) => event === name);
+  await eventually(() => logged('listening')).toBeDefined();
+  return { server, logged };
+}
+
+async function startBrowser(errors) {
+  const browser = await chromium.launch({
+    executablePath,
+    args: ['--enable-unsafe-swiftshader', '--disable-quic'],
+  });
+  onTestFinished(() => browser.close());
+  const context = await browser.newContext({ viewport });
+  context.setDefaultTimeout(PATIENCE_MS);
+  context.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  context.on('weberror', (error) => errors.push(error.error().message));
+  return context;
+}
+
+async function openTab(context, url) {
+  const page = await context.newPage();
+  await page.goto(url);
+  await page.waitForSelector('#hud');
+  return page;
+}
+
+/** Runs in the page. A WebGL canvas can be read only in the frame that drew it. */
+async function countColors() {
+  await new Promise(requestAnimationFrame);
+  const copy = new OffscreenCanvas(160, 100).getContext('2d');
+  copy.drawImage(document.querySelector('canvas'), 0, 0, 160, 100);
+  return new Set(new Uint32Array(copy.getImageData(0, 0, 160, 100).data.buffer)).size;
+}
+
+/** Weaves through the reef at the schools' depth, dashing, until the score rises. */
+async function hunt(page) {
+  const before = await numberIn(page, '#score');
+  await page.mouse.down();
+  await eventually(async () => {
+    const tooDeep = (await numberIn(page, '#depth')) - SCHOOL_DEPTH;
+    const up = Math.max(-0.15, Math.min(0.15, 0.015 * tooDeep));
+    const right = 0.12 * Math.sin(Date.now() / 2000);
+    await page.mouse.move((0.5 + right) * viewport.width, (0.5 - up) * viewport.height);
+    return numberIn(page, '#score');
+  }).toBeGreaterThan(before);
+  await page.mouse.up();
+}
+
+it.skipIf(!isAvailable('Chromium', executablePath))(
+  'two tabs play Reef, and its replay verifies',
+  { timeout: 4 * PATIENCE_MS },
+  async () => {
+    const errors = [];
+    const [{ server, logged }, context] = await Promise.all([startServer(), startBrowser(errors)]);
+    const url = logged('listening').page;
+
+    const first = await openTab(context, url);
+    expect(await first.textContent('#fish')).toBe('20,000');
+    expect(await first.evaluate(countColors)).toBeGreaterThan(1000);
+
+    // A shark that is left alone keeps its depth, so only input can explain these.
+    await first.keyboard.down('ArrowDown');
+    await eventually(() => numberIn(first, '#depth')).toBeGreaterThan(35);
+    await first.keyboard.up('ArrowDown');
+    await first.mouse.move(viewport.width / 2, viewport.height / 4);
+    await eventually(() => numberIn(first, '#depth')).toBeLessThan(32);
+    await hunt(first);
+
+    const second = await openTab(context, url);
+    await eventually(() => leadersIn(first)).toEqual(['Mako (you)', 'Tiger']);
+    await eventually(() => leadersIn(second)).toEqual(['Mako', 'Tiger (you)']);
+    await second.close();
+    await eventually(() => leadersIn(first)).toEqual(['Mako (you)']);
+
+    // Property names and strings survive minifying. Only the server's code has the last four.
+    const script = await (await fetch(new URL('main.js', url))).text();
+    expect(script).toContain('stamina');
+    for (const word of ['isTired', 'tornado', 'cohesion', 'onJoin']) expect(script).not.toContain(word);
+    expect(errors).toEqual([]);
+
+    const closed = once(server, 'close');
+    server.kill('SIGINT');
+    expect(await closed).toEqual([0, null]);
+    await eventually(() => first.innerText('#notice')).toContain('Disconnected');
+    await context.close();
+
+    const { replay, ticks } = logged('closed');
+    const verdict = await shoal(['verify', replay, '--game', example('reef'), '--json']);
+    expect(verdict.code).toBe(0);
+    expect(verdict.json).toMatchObject({ ok: true, ticks });
+  },
+);

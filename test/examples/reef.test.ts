@@ -1,0 +1,175 @@
+import { describe, expect, it } from 'vitest';
+import {
+  center,
+  eaten,
+  fish,
+  heading,
+  orbit,
+  position,
+  prize,
+  REEF,
+  school,
+  score,
+  shark,
+  species,
+  stamina,
+} from '../../examples/reef/state.ts';
+import { createSimulation } from '../../src/index.ts';
+import { example } from '../support/folders.ts';
+
+const SECOND = 30;
+const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+
+/** A room with one player, whose shark is `hunter`. */
+async function reefWith(count) {
+  const simulation = await createSimulation(example('reef'), { seed: 1, options: { fish: count } });
+  const player = simulation.join();
+  simulation.step();
+  const { world } = simulation;
+  return { simulation, world, player, hunter: world.nodes(shark)[0] };
+}
+
+describe('schools', () => {
+  it('hold 20,000 fish of every species, of which the few golden ones are prizes', async () => {
+    const { world } = await createSimulation(example('reef'));
+    expect(world.count(fish)).toBe(20_000);
+    for (const value of Object.values(species.values)) expect(world.count(fish, value)).toBeGreaterThan(0);
+    expect(world.nodes(fish, prize)).toEqual(world.nodes(fish, species.values.golden));
+    expect(world.count(fish, prize)).toBeLessThan(200);
+  });
+
+  it('are still together and swirling after half a minute', async () => {
+    const simulation = await createSimulation(example('reef'));
+    const { world } = simulation;
+    const offsets = () =>
+      world.nodes(fish).map((node) => {
+        const at = world.get(node, position);
+        const home = world.get(world.get(node, orbit).school, center);
+        return { x: at.x - home.x, z: at.z - home.z, length: distance(at, home) };
+      });
+    simulation.step(30 * SECOND);
+    const before = offsets();
+    simulation.step(5);
+    const after = offsets();
+    expect(after.filter(({ length }) => length < 25).length).toBeGreaterThan(19_800);
+    const circling = after.filter(({ x, z }, index) => before[index].z * x - before[index].x * z > 0);
+    expect(circling.length).toBeGreaterThan(19_000);
+  });
+});
+
+describe('eating', () => {
+  it.each([
+    ['a common fish', false, 1],
+    ['a prize', true, 25],
+  ])('scores %s, and replaces it in another school', async (_, isPrize, points) => {
+    const { simulation, world, hunter } = await reefWith(1);
+    const [prey] = world.nodes(fish);
+    const home = world.get(prey, orbit).school;
+    if (isPrize) world.addTag(prey, prize);
+    world.set(prey, position, world.get(hunter, position));
+    simulation.step();
+
+    expect(world.get(hunter, score)).toBe(points);
+    expect(simulation.events(eaten)).toMatchObject([{ shark: hunter, points }]);
+    expect(world.isAlive(prey)).toBe(false);
+    expect(world.count(fish)).toBe(1);
+    const [newborn] = world.nodes(fish);
+    const newHome = world.get(newborn, orbit).school;
+    expect(newHome).not.toBe(home);
+    expect(world.layerOf(newborn, species)).toBe(world.layerOf(newHome, species));
+  });
+
+  it('gives a fish between two sharks to one of them', async () => {
+    const { simulation, world, hunter } = await reefWith(1);
+    simulation.join();
+    simulation.step();
+    const jaws = world.get(hunter, position);
+    for (const node of [...world.nodes(shark), ...world.nodes(fish)]) world.set(node, position, jaws);
+    simulation.step();
+    expect(world.nodes(shark).map((node) => world.get(node, score))).toEqual([1, 0]);
+    expect(world.count(fish)).toBe(1);
+  });
+
+  it('rewards a dash through a school more than a cruise, and keeps the number of fish', async () => {
+    const { simulation, world, player, hunter } = await reefWith(20_000);
+    simulation.step(2 * SECOND);
+    const cruising = simulation.fork();
+    simulation.input(player, { dash: true });
+    for (const each of [simulation, cruising]) each.step(3 * SECOND);
+    expect(cruising.world.get(hunter, score)).toBeGreaterThan(0);
+    expect(world.get(hunter, score)).toBeGreaterThan(cruising.world.get(hunter, score));
+    expect(world.count(fish)).toBe(20_000);
+  });
+});
+
+describe('a fish', () => {
+  it('flees from a shark', async () => {
+    const { simulation, world, player, hunter } = await reefWith(1);
+    const [prey] = world.nodes(fish);
+    const at = world.get(prey, position);
+    world.set(hunter, position, { ...at, y: at.y - 3.5 });
+    const undisturbed = simulation.fork();
+    undisturbed.leave(player);
+    for (const each of [simulation, undisturbed]) each.step(SECOND / 2);
+    expect(world.get(prey, position).y).toBeGreaterThan(undisturbed.world.get(prey, position).y + 0.5);
+  });
+});
+
+describe('a shark', () => {
+  it('starts facing a school, wherever its seat puts it', async () => {
+    const { simulation, world } = await reefWith(0);
+    for (let more = 0; more < 5; more++) simulation.join();
+    simulation.step();
+    const target = world.get(world.nodes(school)[0], center);
+    const yaws = world.nodes(shark).map((node) => {
+      const { x, z } = world.get(node, position);
+      const { yaw } = world.get(node, heading);
+      expect(Math.atan2(target.x - x, target.z - z)).toBeCloseTo(yaw);
+      return yaw;
+    });
+    expect(new Set(yaws).size).toBe(6);
+  });
+
+  it('dashes until its stamina is gone, and must rest before it dashes again', async () => {
+    const { simulation, world, player, hunter } = await reefWith(0);
+    const speed = () => {
+      const before = world.get(hunter, position);
+      simulation.step();
+      return distance(before, world.get(hunter, position)) * SECOND;
+    };
+    simulation.step(SECOND);
+    const cruising = speed();
+    simulation.input(player, { dash: true });
+    simulation.step(SECOND);
+    expect(speed()).toBeGreaterThan(2 * cruising);
+    expect(world.get(hunter, stamina)).toBeCloseTo(0.5, 1);
+
+    simulation.step(2 * SECOND);
+    expect(speed()).toBeCloseTo(cruising, 0);
+    simulation.input(player, { dash: false });
+    simulation.step(5 * SECOND);
+    expect(world.get(hunter, stamina)).toBe(1);
+  });
+
+  it.each([-1, 0, 1])('stays in the reef while it dashes with a climb of %i', async (climb) => {
+    const { simulation, world, player, hunter } = await reefWith(0);
+    simulation.input(player, { steer: { y: climb }, dash: true });
+    for (let tick = 0; tick < 60 * SECOND; tick++) {
+      simulation.step();
+      const { x, y, z } = world.get(hunter, position);
+      expect(Math.hypot(x, z)).toBeLessThan(REEF.radius + 25);
+      expect(y).toBeGreaterThanOrEqual(REEF.floor);
+      expect(y).toBeLessThanOrEqual(REEF.ceiling);
+    }
+  });
+
+  it('goes when its player leaves', async () => {
+    const { simulation, world, player, hunter } = await reefWith(0);
+    simulation.join();
+    simulation.step();
+    simulation.leave(player);
+    simulation.step();
+    expect(world.isAlive(hunter)).toBe(false);
+    expect(world.count(shark)).toBe(1);
+  });
+});
