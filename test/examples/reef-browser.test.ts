@@ -17,7 +17,7 @@ const executablePath =
     .find(existsSync);
 
 /** Small, since a CPU draws every pixel. */
-const viewport = { width: 480, height: 300 };
+const viewport = { width: 540, height: 300 };
 /** Only a failure waits this long. */
 const PATIENCE_MS = 60_000;
 const SCHOOL_DEPTH = 25;

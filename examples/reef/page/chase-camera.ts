@@ -23,6 +23,8 @@ export class ChaseCamera extends PerspectiveCamera {
     this.yaw = MathUtils.damp(this.yaw ?? shark.yaw, shark.yaw, 4, seconds);
     this.pitch = MathUtils.damp(this.pitch, shark.pitch, 3, seconds);
     this.position.copy(EYE).y -= 6 * this.pitch;
+    // A narrow screen has no room to look from the side.
+    this.position.x *= Math.min(this.aspect ** 2, 1);
     this.position.applyAxisAngle(UP, this.yaw).add(shark.position);
     this.position.y = MathUtils.clamp(this.position.y, LOWEST, HIGHEST);
     this.target.copy(TARGET).y += 8 * this.pitch;
