@@ -24,6 +24,11 @@ export const limits = {
   /** Tags on all of a room's nodes together: bounds the index that finds them. */
   taggings: 1 << 23,
 
+  /** Nodes in all of a game's scenes and prefabs, with every instance written out: nesting multiplies them. */
+  templateNodes: 1 << 21,
+  /** Levels of prefabs within prefabs: expanding them recurses. */
+  prefabDepth: 64,
+
   /** Bytes in one block of a room's memory: offsets stay within signed 32 bits. */
   blockBytes: 2047 * MIB,
   /** Bytes for strings, lists and maps, unless the game sets `heapBytes`. Only touched pages cost memory. */

@@ -63,12 +63,16 @@ function numbersOf(field: Field): Field | undefined {
   return { type: 'number', scalar, min: scalarRanges[scalar][0], max: scalarRanges[scalar][1], default: 0 };
 }
 
-/** `value` with the struct fields that `patch` names replaced. */
+/** `value`, which may be a patch itself, with the struct fields that `patch` names replaced. */
 export function applyPatch(field: Field, value: unknown, patch: unknown): unknown {
   if (patch === undefined) return value;
   if (field.type !== 'struct') return patch;
   return mapValues(field.fields, (child, name) =>
-    applyPatch(child, (value as Record<string, unknown>)[name], (patch as Record<string, unknown>)[name]),
+    applyPatch(
+      child,
+      (value as Record<string, unknown> | undefined)?.[name],
+      (patch as Record<string, unknown>)[name],
+    ),
   );
 }
 
@@ -122,7 +126,8 @@ function within(step: string, problem: Problem): Problem {
   return problem;
 }
 
-function fitsOutwardly(field: Field, value: unknown): boolean {
+/** Whether a value fits, without looking at its elements or fields. */
+export function fitsOutwardly(field: Field, value: unknown): boolean {
   switch (field.type) {
     case 'number':
       return typeof value === 'number' && fitsNumber(field, value);
@@ -154,7 +159,7 @@ function fitsNumber({ scalar, min, max }: NumberField, value: number): boolean {
 
 const SHOWN_BOUND = 1e30;
 
-function expectationOf(field: Field): string {
+export function expectationOf(field: Field): string {
   switch (field.type) {
     case 'number':
       if (!isFloat(field as Field)) return `an integer from ${field.min} to ${field.max}`;

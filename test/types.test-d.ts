@@ -8,12 +8,15 @@ import {
   flock,
   type Handle,
   kind,
+  layerGroup,
+  layerValue,
   optional,
   owner,
   players,
   resource,
   system,
   t,
+  tag,
 } from 'shoal';
 import { connect } from 'shoal/client';
 import manifest from 'shoal/manifest';
@@ -142,3 +145,31 @@ room.resources.options;
 room.onEvent('whisper', () => {});
 // @ts-expect-error: a bite is a bool
 room.input({ bite: 1 });
+
+const Team = layerGroup('00000001-0000-0000-0000-000000000000', {
+  values: { Red: '00000002-0000-0000-0000-000000000000' },
+});
+const Audio = layerGroup('00000003-0000-0000-0000-000000000000', {
+  values: { Loud: '00000004-0000-0000-0000-000000000000' },
+});
+const Boss = tag('00000005-0000-0000-0000-000000000000');
+const hits = component('hits', t.mask(Team));
+const { world } = simulation;
+world.setLayer(null, Team, Team.values.Red);
+world.setLayer(null, Team, layerValue(Team, '00000006-0000-0000-0000-000000000000'));
+world.set(null, hits, Team.mask(Team.values.Red));
+expectTypeOf(world.find(Boss)).toEqualTypeOf<Handle | null>();
+// @ts-expect-error: a value of another group
+world.setLayer(null, Team, Audio.values.Loud);
+// @ts-expect-error: a value of another group
+Team.mask(Audio.values.Loud);
+// @ts-expect-error: a value of another group
+world.bind(Team.everything).has(Audio.values.Loud);
+// @ts-expect-error: a mask of another group
+world.bind(Team.everything).union(world.bind(Audio.everything));
+// @ts-expect-error: a mask of another group
+world.set(null, hits, Audio.everything);
+// @ts-expect-error: not one of its values
+Team.values.Green;
+// @ts-expect-error: a value is not a tag
+world.addTag(null, Team.values.Red);

@@ -7,11 +7,10 @@ import type { Pool } from '../../src/host/pool/pool.ts';
 import { loadGame } from '../../src/system/loading/load-game.ts';
 import { startRecordOf } from '../../src/system/room-options.ts';
 import type { Stepper } from '../../src/system/tick/room.ts';
-import { Seating } from '../../src/system/tick/seating.ts';
+import { EMPTY_TICK } from '../local-game.ts';
 import type { Boids } from './peers.ts';
 
 const game = await loadGame(fileURLToPath(new URL('../../examples/flock', import.meta.url)), printNote);
-const EMPTY_TICK = new Seating(1).take();
 
 /** A room of examples/flock on a pool, which can be run again and again from the same state. */
 export class StandardFlock {

@@ -59,10 +59,10 @@ export class EventLog {
     header[GATHERING] = 0;
   }
 
-  /** Visits the published events in order, each with its encoded value. */
-  forEach(visit: (index: number, bytes: Uint8Array) => void): void {
-    if (this.header[PUBLISHED] === 0) return;
-    const reader = new ByteReader(this.logs[PUBLISHED].subarray(0, this.header[PUBLISHED]));
+  /** Visits a log's events in order, each with its encoded value. */
+  forEach(visit: (index: number, bytes: Uint8Array) => void, log = PUBLISHED): void {
+    if (this.header[log] === 0) return;
+    const reader = new ByteReader(this.logs[log].subarray(0, this.header[log]));
     while (reader.remaining > 0) visit(reader.varint(), reader.sized());
   }
 
@@ -70,8 +70,21 @@ export class EventLog {
   read(wanted: number): unknown[] {
     const values: unknown[] = [];
     this.forEach((index, bytes) => {
-      if (index === wanted) values.push(readValue(new ByteReader(bytes), this.events[index].field));
+      if (index === wanted) values.push(this.decode(index, bytes));
     });
     return values;
+  }
+
+  all(log: 'published' | 'gathering'): { event: GameEvent; value: unknown }[] {
+    const entries: { event: GameEvent; value: unknown }[] = [];
+    const visit = (index: number, bytes: Uint8Array): void => {
+      entries.push({ event: this.events[index], value: this.decode(index, bytes) });
+    };
+    this.forEach(visit, log === 'published' ? PUBLISHED : GATHERING);
+    return entries;
+  }
+
+  private decode(index: number, bytes: Uint8Array): unknown {
+    return readValue(new ByteReader(bytes), this.events[index].field);
   }
 }

@@ -24,6 +24,10 @@ export class Hierarchy {
     return (this.get(node, 'parent') as Handle) || null;
   }
 
+  hasChildren(node: Handle): boolean {
+    return this.get(node, 'firstChild') !== 0;
+  }
+
   /** In no stated order. */
   childrenOf(node: Handle): Handle[] {
     const children: Handle[] = [];
@@ -89,7 +93,7 @@ export class Hierarchy {
   }
 
   private refuseCycle(node: Handle, parent: Handle): void {
-    if (node !== parent && this.get(node, 'firstChild') === 0) return;
+    if (node !== parent && !this.hasChildren(node)) return;
     for (let ancestor: number = parent; ancestor !== 0; ancestor = this.get(ancestor, 'parent')) {
       if (ancestor === node)
         throw new ShoalError('setParent(): a node cannot be put under itself or its descendant');

@@ -9,6 +9,8 @@ import type { Layout } from './layers/layout.ts';
 import { MaskStore } from './layers/mask-store.ts';
 import { TagIndex } from './layers/tag-index.ts';
 import { type NodeContext, NodeTable } from './node-table.ts';
+import type { Catalog } from './scenes/catalog.ts';
+import { LoadedScenes } from './scenes/loaded-scenes.ts';
 import type { StoreContext } from './storage/create-store.ts';
 import { Heap } from './storage/heap.ts';
 import { type Carve, type Memory, type Region, STRUCTURE, wholeRegion } from './storage/memory.ts';
@@ -19,6 +21,13 @@ import { Table } from './table.ts';
 const TICK = 0;
 const SEED = 1;
 const NODES_MADE = 2;
+
+/** What every room of a game shares. None of it changes while a room runs. */
+export interface RoomConstants {
+  readonly definition: StateSchema;
+  readonly layout: Layout;
+  readonly catalog: Catalog;
+}
 
 /** One thread's views of all that a room is. Two states with the same bytes behave the same for ever. */
 export class State {
@@ -34,12 +43,15 @@ export class State {
   readonly events: EventLog;
   readonly hierarchy: Hierarchy;
   readonly tagIndex: TagIndex;
+  readonly catalog: Catalog;
+  readonly scenes: LoadedScenes;
   /** Every byte that matters, in the order that hashes and snapshots take them. */
   readonly regions: readonly Region[];
   private readonly header: Float64Array;
   private readonly tablesByName: ReadonlyMap<string, Table>;
 
-  static build(schema: StateSchema, layout: Layout, kernels: Kernels, memory: Memory): State {
+  static build(constants: RoomConstants, kernels: Kernels, memory: Memory): State {
+    const { definition: schema, layout } = constants;
     const nodes = [...schema.kinds, schema.players].reduce((sum, { max }) => sum + max, 0);
     const holds = (node: Handle, id: number): boolean => {
       const row = state.rowOf(node);
@@ -51,14 +63,13 @@ export class State {
     );
     const state: State = memory.block(
       "a room's state",
-      (carve) => new State(schema, layout, kernels, tagIndex, carve),
+      (carve) => new State(constants, kernels, tagIndex, carve),
     );
     return state;
   }
 
   private constructor(
-    schema: StateSchema,
-    layout: Layout,
+    { definition: schema, layout, catalog }: RoomConstants,
     kernels: Kernels,
     tagIndex: TagIndex,
     carve: Carve,
@@ -67,6 +78,7 @@ export class State {
     this.layout = layout;
     this.kernels = kernels;
     this.tagIndex = tagIndex;
+    this.catalog = catalog;
     this.header = carve('f64', 3);
 
     const heap = new Heap(carve, schema.heapBytes);
@@ -76,6 +88,7 @@ export class State {
     };
     const roots = new RootValues(carve, stores);
     const pool = new GuidPool(roots);
+    this.scenes = new LoadedScenes(roots);
     const context: NodeContext = { ...stores, layout, pool, tagIndex };
     this.nodeTables = [...schema.kinds, schema.players].map(
       (kind, index) => new NodeTable(kind, index, carve, context),
@@ -108,8 +121,9 @@ export class State {
     return this.kinds.reduce((sum, table) => sum + table.count, 0);
   }
 
-  /** Makes zeroed memory a room at tick 0. */
-  start(seed: number): void {
+  /** Makes zeroed memory a room. */
+  start(seed: number, tick = 0): void {
+    this.header[TICK] = tick;
     this.header[SEED] = seed;
     for (const table of this.resources) table.insert(0, {});
   }
@@ -159,6 +173,10 @@ export class State {
   /** Removes a living node and all below it. */
   remove(node: Handle): void {
     this.hierarchy.unlink(node);
+    if (!this.hierarchy.hasChildren(node)) {
+      this.tableOf(node).remove(this.rowOf(node));
+      return;
+    }
     // In creation order, so that the rows left behind do not depend on the order of siblings.
     for (const member of this.inCreationOrder(this.hierarchy.subtreeOf(node))) {
       this.tableOf(member).remove(this.rowOf(member));

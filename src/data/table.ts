@@ -134,6 +134,11 @@ export class Table {
     return makeHandle(this.index, slot, this.generations[slot]);
   }
 
+  /** By row. */
+  handles(): Handle[] {
+    return Array.from({ length: this.count }, (_, row) => this.handleAt(row));
+  }
+
   /** The handle that the next node in a free slot will have. */
   nextHandle(slot: number): Handle {
     return makeHandle(this.index, slot, nextGeneration(this.generations[slot]));

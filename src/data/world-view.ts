@@ -79,7 +79,7 @@ export class WorldView<Readable extends Component = Component> {
     const table = this.state.table(kind);
     const nodes =
       where === undefined
-        ? Array.from({ length: table.count }, (_, row) => table.handleAt(row))
+        ? table.handles()
         : Array.from(this.rows(kind, where), (row) => table.handleAt(row));
     return this.state.inCreationOrder(nodes);
   }
@@ -159,6 +159,16 @@ export class WorldView<Readable extends Component = Component> {
     return this.isAlive(node)
       ? this.state.inCreationOrder(this.state.hierarchy.childrenOf(node as Handle))
       : [];
+  }
+
+  /** The GUIDs of the loaded scenes, in load order. */
+  scenes(): Guid[] {
+    return this.state.scenes.list();
+  }
+
+  /** Null for a persistent node. */
+  sceneOf(node: MaybeNode): Guid | null {
+    return this.isAlive(node) ? this.state.scenes.guidOf(this.state.hierarchy.sceneOf(node as Handle)) : null;
   }
 
   /** Whether the node and all its ancestors are active. */

@@ -7,8 +7,11 @@ import { amountField, checkValue } from '../../protocol/value-check.ts';
 import type { Component, FieldsOf, GameEvent, Kind, Resource } from './declarations.ts';
 import { type GroupKey, idOf, type TagKey, type ValueKey, valueIdIn } from './layers/keys.ts';
 import type { NodeTable } from './node-table.ts';
-import { checkPlacement, flagField, type Placed, type Placement } from './placement.ts';
+import { checkPlacement, flagField, isPlaceable, type Placement } from './placement.ts';
 import { type Random, random } from './random.ts';
+import { templateId } from './scenes/catalog.ts';
+import { cloneNode, loadScene, spawnPrefab, unloadScene } from './scenes/instances.ts';
+import { placeNode } from './scenes/node-records.ts';
 import type { Compound, Live } from './storage/live-types.ts';
 import type { Part } from './table.ts';
 import { type MaybeNode, WorldView } from './world-view.ts';
@@ -29,17 +32,29 @@ export class World<
     return random;
   }
 
-  /** Returns null if the kind is full, or if the parent is gone. */
+  /** Returns null, and makes nothing, if a kind is full, the parent is gone or the scene is not loaded. */
   spawn<K extends Spawnable>(kind: K, values?: NodeValues<K>, placement?: Placement): Handle | null {
     const table = this.state.table(kind);
     this.demand(table.name, 'changes');
     this.state.refusePlayer(table, 'spawn()');
     checkValue(table.field, values ?? {}, table.name);
     const placed = placement && checkPlacement('spawn() placement', placement);
-    if (placed?.parent && !this.isAlive(placed.parent)) return null;
+    if (placed && !isPlaceable(this.state, placed)) return null;
+    if (placed?.prefab) return spawnPrefab(this.state, table, values ?? {}, placed);
     const node = this.state.insert(table, (values ?? {}) as Record<string, unknown>);
-    if (node && placed) this.place(node, placed);
+    if (node && placed) placeNode(this.state, node, placed);
     return node;
+  }
+
+  /**
+   * Copies a node and all below it, beside the original. References within the copy point to the copies.
+   * Returns null if a kind is full.
+   */
+  clone(node: MaybeNode): Handle | null {
+    const table = this.structureOf(node, this.state.rowOf(node));
+    if (!table) return null;
+    this.state.refusePlayer(table, 'clone()');
+    return cloneNode(this.state, node as Handle);
   }
 
   /** Removes a node and all below it. */
@@ -169,13 +184,26 @@ export class World<
     return true;
   }
 
-  private place(node: Handle, { parent, active, layers, tags }: Placed): void {
-    const table = this.state.tableOf(node);
-    const row = table.rowOf(node);
-    for (const group in layers) table.membership.choose(row, group, layers[group]);
-    for (const tag of tags) table.tags.add(row, tag);
-    if (parent) this.state.hierarchy.setParent(node, parent);
-    if (!active) this.state.hierarchy.setActive(node, false);
+  /** Adds a scene's nodes, unless it is loaded already. Returns false, and adds none, if a kind has no room. */
+  loadScene(scene: Guid): boolean {
+    this.refuseInSystem('loadScene');
+    return loadScene(this.state, templateId('scene', scene));
+  }
+
+  /** Despawns every node that is in the scene by now. */
+  unloadScene(scene: Guid): boolean {
+    this.refuseInSystem('unloadScene');
+    return unloadScene(this.state, templateId('scene', scene));
+  }
+
+  /** Makes a node, with all below it, a root of a loaded scene; or with null, persistent. */
+  moveToScene(node: MaybeNode, scene: Guid | null): boolean {
+    const number = this.state.scenes.numberOf(scene === null ? null : templateId('scene', scene));
+    const table = this.structureOf(node, this.state.rowOf(node));
+    if (!table || (scene !== null && number === 0)) return false;
+    this.state.refusePlayer(table, 'moveToScene()');
+    this.state.hierarchy.setParent(node as Handle, null, number);
+    return true;
   }
 
   private writablePart(node: MaybeNode, row: number, component: Component): Part | undefined {

@@ -7,6 +7,8 @@ import { encodeChecked } from '../../protocol/value-codec.ts';
 import type { GameEvent } from '../data/declarations.ts';
 import { checkInteger } from '../data/definition-check.ts';
 import { type Dump, dumpState } from '../data/dump.ts';
+import { readSave } from '../data/scenes/read-save.ts';
+import { writeSave } from '../data/scenes/write-save.ts';
 import { restoreSnapshot, takeSnapshot } from '../data/snapshot.ts';
 import type { State } from '../data/state.ts';
 import { World } from '../data/world.ts';
@@ -27,7 +29,7 @@ export class Simulation<G extends Typed = Typed> {
     this.local = local;
     this.state = local.room.state;
     this.world = new World(this.state);
-    this.reseat();
+    this.resume();
   }
 
   get tick(): number {
@@ -65,7 +67,7 @@ export class Simulation<G extends Typed = Typed> {
     this.seating.input(seat, encodeChecked(field, input, 'input'));
   }
 
-  /** Throws a RoomError if a tick fails. Only `restore` gets the room going again. */
+  /** Throws a RoomError if a tick fails. Only `restore` or `load` gets the room going again. */
   step(ticks = 1): void {
     checkInteger('step() ticks', ticks, 0, Number.MAX_SAFE_INTEGER);
     for (let left = ticks; left > 0; left--) this.local.run(this.seating.take());
@@ -86,10 +88,20 @@ export class Simulation<G extends Typed = Typed> {
 
   /** Joins, leaves and inputs since the last step are forgotten. */
   restore(snapshot: Uint8Array): void {
-    const { room } = this.local;
-    restoreSnapshot(this.state, room.game.build.fingerprints, snapshot);
-    room.forgive();
-    this.reseat();
+    restoreSnapshot(this.state, this.local.room.game.build.fingerprints, snapshot);
+    this.resume();
+  }
+
+  /** The whole world as JSON, by GUIDs and field names. Unlike a snapshot, it outlives changes to the game. */
+  save(): string {
+    return writeSave(this.state);
+  }
+
+  /** Replaces the world with a save's. Returns a line for each thing that has no place in today's game. */
+  load(save: string): string[] {
+    const unplaced = readSave(this.state, save);
+    this.resume();
+    return unplaced;
   }
 
   /** A copy that shares nothing with this one. */
@@ -101,7 +113,9 @@ export class Simulation<G extends Typed = Typed> {
     return copy;
   }
 
-  private reseat(): void {
+  /** Goes on from whatever the state now holds. */
+  private resume(): void {
+    this.local.room.forgive();
     const { players, schema } = this.state;
     this.seating = new Seating(players.max, players.slots.subarray(0, players.count));
     this.inputs.clear();

@@ -1,5 +1,6 @@
 import { players } from '../../src/data/declarations.ts';
 import { Layout } from '../../src/data/layers/layout.ts';
+import { Catalog } from '../../src/data/scenes/catalog.ts';
 import { State } from '../../src/data/state.ts';
 import { Memory } from '../../src/data/storage/memory.ts';
 import { World } from '../../src/data/world.ts';
@@ -21,7 +22,7 @@ export function worldOf(schema, tables = {}, withKernels = kernels) {
     warnings.push(text),
   );
   const full = { kinds: [], players: players(), resources: [], events: [], heapBytes: 1 << 24, ...schema };
-  const state = State.build(full, layout, withKernels, new Memory());
+  const state = State.build({ definition: full, layout, catalog: new Catalog() }, withKernels, new Memory());
   state.start(0);
   return { state, world: new World(state), warnings };
 }

@@ -1,47 +1,73 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { ShoalError } from '../../../protocol/errors.ts';
 import { layoutFingerprint } from '../../../protocol/fingerprint.ts';
-import type { Asset } from '../../data/layers/keys.ts';
+import type { Asset, Display } from '../../data/layers/keys.ts';
 import { INLINE_GROUPS, idsOf, type LayoutTables } from '../../data/layers/layout.ts';
-import type { InternedLayout } from '../../system/layout/intern-layout.ts';
-import { layoutPathsOfFile, loadLayout } from '../../system/layout/load-layout.ts';
-import { loadGame } from '../../system/loading/load-game.ts';
+import { type Addition, planAddition } from '../../system/layout/add-asset.ts';
+import { diffLayouts } from '../../system/layout/diff-layouts.ts';
+import { LayoutBuilder } from '../../system/layout/layout-builder.ts';
+import { layoutPathsOfFile, layoutPathsOfGame, loadLayout } from '../../system/layout/load-layout.ts';
+import { bundleGame } from '../../system/loading/bundle.ts';
+import { evaluateGame, type GameBuild } from '../../system/loading/game-build.ts';
+import { loadGame, registrationsOf } from '../../system/loading/load-game.ts';
 import { sha256 } from '../../system/sha256.ts';
 import { printNote } from '../notes.ts';
-import { counted, type Outcome } from './outcome.ts';
+import { writeFile } from '../write-file.ts';
+import { counted, exitCodes, type Outcome } from './outcome.ts';
 
-/** The layout of a game's folder, or of a layers.json alone. */
-export async function layoutAt(path: string): Promise<InternedLayout> {
+interface Inspected {
+  readonly tables: LayoutTables;
+  readonly fingerprint: string;
+  readonly warnings: readonly string[];
+  /** Undefined for a layers.json alone. */
+  readonly build?: GameBuild;
+}
+
+const SHOWN_CHANGES = 100;
+
+function isGame(path: string): boolean {
   if (!existsSync(path)) throw new ShoalError(`${path}: no such file or directory`);
-  if (!statSync(path).isDirectory()) return loadLayout(layoutPathsOfFile(path));
+  return statSync(path).isDirectory();
+}
+
+async function inspect(path: string): Promise<Inspected> {
+  if (!isGame(path)) {
+    const { tables, warnings } = loadLayout(layoutPathsOfFile(path));
+    return { tables, warnings, fingerprint: layoutFingerprint(idsOf(tables), sha256) };
+  }
   const warnings: string[] = [];
-  const game = await loadGame(path, (note) =>
+  const { build } = await loadGame(path, (note) =>
     note.level === 'warning' ? warnings.push(note.text) : printNote(note),
   );
-  return { tables: game.build.layout, warnings };
+  return { tables: build.layout, fingerprint: build.fingerprints.layout, warnings, build };
+}
+
+/** Names come from files, and must not steer the terminal. */
+function asText(lines: readonly string[]): string {
+  return lines
+    .map((line) =>
+      stripVTControlCharacters(line)
+        .replace(/\p{Cc}/gu, ' ')
+        .trimEnd(),
+    )
+    .join('\n');
 }
 
 export async function layoutCommand(path: string): Promise<Outcome> {
-  const { tables, warnings } = await layoutAt(path);
-  const ids = idsOf(tables);
-  const fingerprint = layoutFingerprint(ids, sha256);
+  const { tables, fingerprint, warnings } = await inspect(path);
   const lines = [
     `Fingerprint ${fingerprint}`,
     ...tableOf(tables),
     ...warnings.map((text) => `warning: ${text}`),
   ];
-  return { data: { fingerprint, ...ids, warnings }, text: lines.join('\n') };
-}
-
-/** A name from a file, safe for one line of a terminal. */
-export function shownName({ name = '' }: Asset): string {
-  return stripVTControlCharacters(name).replace(/\p{Cc}/gu, ' ');
+  return { data: { fingerprint, ...idsOf(tables), warnings }, text: asText(lines) };
 }
 
 function tableOf({ groups, tags, physics, rendering }: LayoutTables): string[] {
-  const row = (index: number, asset: Asset, remark = ''): string =>
-    `  ${String(index).padStart(5)}  ${asset.id}  ${shownName(asset)}${remark}`.trimEnd();
+  const row = (index: number, { id, name = '' }: Asset): string =>
+    `  ${String(index).padStart(5)}  ${id}  ${name}`;
   const groupLines = groups.flatMap((group, slot) => {
     const remarks = [
       counted(group.values.length, 'value'),
@@ -49,8 +75,69 @@ function tableOf({ groups, tags, physics, rendering }: LayoutTables): string[] {
       ...(group.id === rendering ? ['rendering'] : []),
       ...(slot < INLINE_GROUPS ? [] : [group.dense ? 'dense' : 'sparse']),
     ];
-    const values = group.values.map((value, index) => row(index, value, index === 0 ? ' (default)' : ''));
-    return ['', `Group ${slot}  ${group.id}  ${shownName(group)} (${remarks.join(', ')})`, ...values];
+    const values = group.values.map((value, index) => row(index, value) + (index === 0 ? ' (default)' : ''));
+    return [
+      '',
+      `Slot ${String(slot).padEnd(3)} ${group.id}  ${group.name ?? ''} (${remarks.join(', ')})`,
+      ...values,
+    ];
   });
   return [...groupLines, '', counted(tags.length, 'tag'), ...tags.map((tag, id) => row(id, tag))];
+}
+
+export async function layoutDiffCommand(first: string, second: string): Promise<Outcome> {
+  const [before, after] = [await inspect(first), await inspect(second)];
+  const changes = diffLayouts(before.tables, after.tables);
+  const isSame = (part: (build: GameBuild) => string): boolean =>
+    !before.build || !after.build || part(before.build) === part(after.build);
+  const sameLayout = before.fingerprint === after.fingerprint;
+  const peers = sameLayout && isSame(({ manifest }) => manifest.fingerprints.schema);
+  const replays =
+    sameLayout &&
+    isSame(({ fingerprints }) => fingerprints.schema) &&
+    !changes.some(({ change }) => change === 'dense');
+
+  const cause = sameLayout ? 'the schema differs' : 'the layout differs';
+  const lines = [
+    ...changes.slice(0, SHOWN_CHANGES).map(({ text }) => text),
+    ...(changes.length > SHOWN_CHANGES
+      ? [`and ${changes.length - SHOWN_CHANGES} more, which --json lists`]
+      : []),
+    ...(changes.length > 0 ? [''] : []),
+    sameLayout
+      ? `The fingerprint stays ${before.fingerprint}`
+      : `The fingerprint goes from ${before.fingerprint}`,
+    ...(sameLayout ? [] : [`                       to ${after.fingerprint}`]),
+    `Peers ${peers ? 'stay compatible' : `are refused, since ${cause}`}.`,
+    `Replays and snapshots ${replays ? 'stay compatible' : `are refused, since ${cause}`}.`,
+    'Scenes, prefabs and saves hold GUIDs, and still load.',
+  ];
+  return {
+    exitCode: peers && replays ? exitCodes.done : exitCodes.no,
+    data: { before: before.fingerprint, after: after.fingerprint, compatible: { peers, replays }, changes },
+    text: asText(lines),
+  };
+}
+
+export async function layoutAddCommand(
+  path: string,
+  what: Addition['what'],
+  name: string,
+  flags: Display & { group?: string },
+): Promise<Outcome> {
+  let paths = layoutPathsOfFile(path);
+  let registered = LayoutBuilder.collect();
+  if (isGame(path)) {
+    // Not the whole game: its scenes may be waiting for the very thing that is being added.
+    const bundle = await bundleGame(path);
+    paths = layoutPathsOfGame(path);
+    registered = registrationsOf(bundle, evaluateGame(bundle, printNote));
+  }
+  const { id, file } = planAddition(paths, registered, { ...flags, what, name });
+  mkdirSync(dirname(file.path), { recursive: true });
+  await writeFile(file.path, file.text);
+  return {
+    data: { id, file: file.path },
+    text: asText([`Added the ${what} "${name}" to ${file.path} as ${id}`]),
+  };
 }

@@ -1,5 +1,5 @@
 /** The `shoal` command. Each command's code is loaded only when it runs, so `--help` starts at once. */
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Argument, Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../system/version.ts';
 import { exitCodes, type Outcome, present, presentError } from './outcome.ts';
 
@@ -76,11 +76,37 @@ withWorkers(program.command('verify'))
   .requiredOption('--game <folder>', "the game's folder")
   .action(lazily(async () => (await import('./verify-command.ts')).verifyCommand));
 
-program
+const layout = program
   .command('layout')
   .description("show a game's groups, values and tags, and their fingerprint")
   .argument('<path>', "a game's folder, or a layers.json")
   .action(lazily(async () => (await import('./layout-command.ts')).layoutCommand));
+
+layout
+  .command('diff')
+  .description('say what moved between two layouts, and whether peers and replays stay compatible')
+  .argument('<before>', "a game's folder, or a layers.json")
+  .argument('<after>', "a game's folder, or a layers.json")
+  .action(lazily(async () => (await import('./layout-command.ts')).layoutDiffCommand));
+
+layout
+  .command('add')
+  .description('add a group, value or tag with a new GUID')
+  .argument('<path>', "a game's folder, or a layers.json")
+  .addArgument(new Argument('<what>').choices(['group', 'value', 'tag']))
+  .argument('<name>', 'its name, for display')
+  .option('--group <group>', "for a value: its group's name or GUID")
+  .option('--color <color>', 'such as #2773ff')
+  .option('--description <text>', 'what it is for')
+  .action(lazily(async () => (await import('./layout-command.ts')).layoutAddCommand));
+
+program
+  .command('guid')
+  .description('print a new GUID, for a scene, a prefab or a key in code')
+  .action(() => {
+    const id = crypto.randomUUID();
+    present({ data: { id }, text: id }, program.opts().json === true);
+  });
 
 program
   .command('manifest')

@@ -3,7 +3,7 @@ import type { GameBuild, Note } from '../../system/loading/game-build.ts';
 /** All that a worker needs to build its own views of a room. */
 export interface RoomDescription {
   readonly id: number;
-  readonly build: GameBuild;
+  readonly buildId: string;
   readonly blocks: readonly SharedArrayBuffer[];
   readonly isServed: boolean;
 }
@@ -20,6 +20,8 @@ export interface LaneTask {
   readonly closedRooms: number;
   /** Sent with a room's first tick, and to a worker that turns out not to know the room. */
   readonly descriptions?: readonly RoomDescription[];
+  /** Sent only to a worker that still does not know the room, since a build can be large. */
+  readonly builds?: readonly GameBuild[];
 }
 
 /** What became of a room in a task, unless its tick ended there. */

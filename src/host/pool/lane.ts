@@ -27,7 +27,8 @@ let closedRooms = 0;
 export default function runLane(task: LaneTask): LaneResult {
   if (task.closedRooms !== closedRooms) forgetClosedRooms();
   closedRooms = task.closedRooms;
-  for (const description of task.descriptions ?? []) learn(description);
+  task.builds?.forEach(learnGame);
+  task.descriptions?.forEach(learnRoom);
   const outcomes = task.rooms.map((id) => work(id, task.run));
   return notes.length > 0 ? { outcomes, notes: notes.splice(0) } : { outcomes };
 }
@@ -43,18 +44,18 @@ function work(id: number, run: number): number {
   return hasEnded ? performance.now() - started : ENDED_ELSEWHERE;
 }
 
-function learn({ id, build, blocks, isServed }: RoomDescription): void {
-  if (!rooms.has(id)) rooms.set(id, Room.build(gameOf(build), kernels, new Memory(blocks), isServed));
+function learnGame(build: GameBuild): void {
+  if (games.has(build.id)) return;
+  // The main thread has already shown what the game prints as it loads.
+  games.set(
+    build.id,
+    instantiate(build, (note) => games.has(build.id) && notes.push({ ...note, build: build.id })),
+  );
 }
 
-function gameOf(build: GameBuild): LoadedGame {
-  let game = games.get(build.id);
-  if (!game) {
-    // The main thread has already shown what the game prints as it loads.
-    game = instantiate(build, (note) => game && notes.push({ ...note, build: build.id }));
-    games.set(build.id, game);
-  }
-  return game;
+function learnRoom({ id, buildId, blocks, isServed }: RoomDescription): void {
+  const game = games.get(buildId);
+  if (game && !rooms.has(id)) rooms.set(id, Room.build(game, kernels, new Memory(blocks), isServed));
 }
 
 function forgetClosedRooms(): void {

@@ -9,6 +9,10 @@ import { loadKernels } from '../addon.ts';
 import { ALONE, type LaneData, type LaneResult, type LaneTask, UNKNOWN_ROOM } from './lane-task.ts';
 import { PooledRoom } from './pooled-room.ts';
 
+// How much a task says. It is sent again, saying more, each time that its worker does not know a room.
+const BRIEF = 0;
+const WITH_BUILDS = 2;
+
 /** Runs the ticks of any number of rooms. A large room takes every worker, and small ones share a task. */
 export class Pool {
   readonly workers: number;
@@ -57,7 +61,7 @@ export class Pool {
   private dispatch(room: PooledRoom): void {
     if (room.isLarge && this.workers > 1) {
       const run = room.share(this.workers);
-      for (let lane = 0; lane < this.workers; lane++) this.send([room], run, false);
+      for (let lane = 0; lane < this.workers; lane++) this.send([room], run, BRIEF);
     } else if (this.due.push(room) === 1) {
       queueMicrotask(() => this.sendDue());
     }
@@ -67,29 +71,35 @@ export class Pool {
     const rooms = this.due.splice(0);
     const perTask = Math.ceil(rooms.length / this.workers);
     for (let first = 0; first < rooms.length; first += perTask)
-      this.send(rooms.slice(first, first + perTask), ALONE, false);
+      this.send(rooms.slice(first, first + perTask), ALONE, BRIEF);
   }
 
-  private send(rooms: readonly PooledRoom[], run: number, describesAll: boolean): void {
-    const described = rooms.filter((room) => describesAll || room.isNew);
+  private send(rooms: readonly PooledRoom[], run: number, detail: number): void {
+    const described = rooms.filter((room) => detail > BRIEF || room.isNew);
     const task: LaneTask = {
       rooms: rooms.map(({ id }) => id),
       run,
       closedRooms: this.closedRooms,
       descriptions: described.length > 0 ? described.map(({ description }) => description) : undefined,
+      builds: detail === WITH_BUILDS ? [...new Set(rooms.map(({ room }) => room.game.build))] : undefined,
     };
     this.piscina.run(task).then(
-      (result) => this.receive(rooms, run, result),
+      (result) => this.receive(rooms, run, detail, result),
       (error: unknown) => {
         for (const room of rooms) room.abandon(run, error);
       },
     );
   }
 
-  private receive(rooms: readonly PooledRoom[], run: number, { outcomes, notes = [] }: LaneResult): void {
+  private receive(
+    rooms: readonly PooledRoom[],
+    run: number,
+    detail: number,
+    { outcomes, notes = [] }: LaneResult,
+  ): void {
     for (const note of notes) this.reports.get(note.build)?.(note);
     const unknown = rooms.filter((room, index) => outcomes[index] === UNKNOWN_ROOM && room.isRunning(run));
-    if (unknown.length > 0) this.send(unknown, run, true);
+    if (unknown.length > 0) this.send(unknown, run, detail + 1);
     for (const [index, room] of rooms.entries()) {
       if (outcomes[index] >= 0) room.finish(run, outcomes[index]);
     }

@@ -40,7 +40,7 @@ export class PooledRoom implements Stepper {
     this.id = id;
     this.room = Room.build(game, kernels, this.memory, isServed);
     this.room.isOpen[0] = 1;
-    this.description = { id, build: game.build, blocks: this.memory.blocks, isServed };
+    this.description = { id, buildId: game.build.id, blocks: this.memory.blocks, isServed };
     this.pool = pool;
   }
 

@@ -74,6 +74,11 @@ const guid: Argument = {
   read: (reader) => guidText(reader.raw(GUID_BYTES)),
 };
 
+const guidOrNull: Argument = {
+  write: (writer, id) => (id === null ? writer.u8(0) : guid.write(writer.u8(1), id, undefined)),
+  read: (reader) => (reader.u8() === 0 ? null : guid.read(reader, undefined)),
+};
+
 /** Most spawns have none. */
 const placement: Argument = {
   write: (writer, placed) => (placed ? writer.text(JSON.stringify(placed)) : writer.varint(0)),
@@ -97,6 +102,7 @@ function describeChanges(schema: StateSchema) {
   return {
     spawn: [kind, values, placement],
     despawn: [node],
+    clone: [node],
     set: [node, component, patch],
     add: [node, component, amount],
     remove: [node, component],
@@ -108,6 +114,9 @@ function describeChanges(schema: StateSchema) {
     removeTag: [node, guid],
     setParent: [node, node],
     setActive: [node, flag],
+    loadScene: [guid],
+    unloadScene: [guid],
+    moveToScene: [node, guidOrNull],
   } satisfies Record<string, Argument[]>;
 }
 

@@ -4,6 +4,7 @@ import type { Guid } from '../../../protocol/guid.ts';
 import type { Component, GameEvent, Kind, Resource } from '../../data/declarations.ts';
 import { type GroupKey, idOf, type TagKey, type ValueKey, valueIdIn } from '../../data/layers/keys.ts';
 import { checkPlacement, type Placement } from '../../data/placement.ts';
+import { templateId } from '../../data/scenes/catalog.ts';
 import type { NodeValues } from '../../data/world.ts';
 import type { MaybeNode } from '../../data/world-view.ts';
 import type { Change, ChangeCodec } from './change-codec.ts';
@@ -22,6 +23,11 @@ export class Queue {
   /** If the kind is full by then, the game's `onFull` is called instead. */
   spawn<K extends Kind>(kind: K, values?: NodeValues<K>, placement?: Placement): void {
     this.write('spawn', kind, values ?? {}, placement && checkPlacement('spawn() placement', placement));
+  }
+
+  /** If a kind is full by then, `onFull` is called as for a spawn. */
+  clone(node: MaybeNode): void {
+    this.write('clone', node);
   }
 
   despawn(node: MaybeNode): void {
@@ -76,5 +82,18 @@ export class Queue {
 
   setActive(node: MaybeNode, active: boolean): void {
     this.write('setActive', node, active);
+  }
+
+  /** If a kind has no room for the scene by then, the room stops: a match cannot go on without it. */
+  loadScene(scene: Guid): void {
+    this.write('loadScene', templateId('scene', scene));
+  }
+
+  unloadScene(scene: Guid): void {
+    this.write('unloadScene', templateId('scene', scene));
+  }
+
+  moveToScene(node: MaybeNode, scene: Guid | null): void {
+    this.write('moveToScene', node, scene === null ? null : templateId('scene', scene));
   }
 }

@@ -59,7 +59,16 @@ export type Handed<R, W> = { readonly [Key in keyof R]: Read<R[Key]> } & {
 };
 
 type ChangingComponents = 'set' | 'add' | 'edit' | 'remove';
-type ChangingKinds = 'spawn' | 'setLayer' | 'resetLayer' | 'addTag' | 'removeTag' | 'setParent' | 'setActive';
+type ChangingKinds =
+  | 'spawn'
+  | 'setLayer'
+  | 'resetLayer'
+  | 'addTag'
+  | 'removeTag'
+  | 'clone'
+  | 'moveToScene'
+  | 'setParent'
+  | 'setActive';
 
 type Named<C> = C extends Component ? Component<C['name']> : never;
 

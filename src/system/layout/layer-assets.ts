@@ -3,7 +3,16 @@ import { z } from 'zod';
 import { type Guid, isGuid } from '../../../protocol/guid.ts';
 import { isRecord } from '../../../protocol/value-check.ts';
 import type { Asset } from '../../data/layers/keys.ts';
-import { ASSET_VERSION, child, type Located, parseLocated, placeOf, wholeFile } from '../asset-files.ts';
+import {
+  child,
+  fileKeys,
+  guidSchema,
+  itemsOf,
+  type Located,
+  parseLocated,
+  placeOf,
+  wholeFile,
+} from '../asset-files.ts';
 import type { JsonFile, Problems } from '../json-file.ts';
 
 /** An asset with where it came from. */
@@ -17,16 +26,6 @@ export interface GroupDraft extends Draft {
   readonly values: readonly Draft[];
   readonly dense?: boolean;
 }
-
-export const guidSchema = z
-  .custom<string>(isGuid, 'a GUID such as "6f1c2a9e-3b7d-4c58-9e10-2d4f6a8b0c3e"')
-  .transform((text) => text.toLowerCase());
-
-/** What any asset's file may start with. */
-export const fileKeys = {
-  $schema: z.string().optional(),
-  version: z.literal(ASSET_VERSION, `${ASSET_VERSION}`).optional(),
-};
 
 const text = z
   .string()
@@ -54,10 +53,6 @@ export interface Manifest {
   readonly tags: readonly Located[];
   readonly physics: Draft | undefined;
   readonly rendering: Draft | undefined;
-}
-
-function itemsOf(located: Located): Located[] {
-  return Array.isArray(located.value) ? located.value.map((_, index) => child(located, index)) : [];
 }
 
 /** A list's items are read even if what is around them is wrong, so that every problem is found in one run. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { ShoalError } from '../../../protocol/errors.ts';
 import type { Guid } from '../../../protocol/guid.ts';
 import { findAssets } from '../asset-files.ts';
@@ -15,6 +15,7 @@ export interface LayoutPaths {
 }
 
 export interface LoadedLayout extends InternedLayout {
+  readonly manifest: JsonFile | undefined;
   /** Every JSON asset that has a file of its own. */
   readonly files: ReadonlyMap<Guid, JsonFile>;
 }
@@ -33,16 +34,20 @@ export function layoutPathsOfFile(manifest: string): LayoutPaths {
   return { manifest, assets: basename(parent) === 'assets' ? parent : join(parent, 'assets') };
 }
 
-/** `manifest` stands in for the file on disk, to try an edit before it is written. */
+/** `edited` stands in for the file at its path, to try an edit before it is written. */
 export function loadLayout(
   paths: LayoutPaths,
   registered: Registrations = LayoutBuilder.collect(),
-  manifest?: JsonFile,
+  edited?: JsonFile,
 ): LoadedLayout {
   const problems = new Problems();
-  const files = findAssets(paths.assets, problems);
-  const file =
-    manifest ??
-    (existsSync(paths.manifest) ? problems.attempt(() => new JsonFile(paths.manifest)) : undefined);
-  return { ...internLayout(gatherLayout(file, files, registered, problems), problems), files };
+  const opened = new Map(edited ? [[resolve(edited.path), edited]] : []);
+  const read = (path: string): JsonFile => {
+    if (!opened.has(resolve(path))) opened.set(resolve(path), new JsonFile(path));
+    return opened.get(resolve(path)) as JsonFile;
+  };
+  const files = findAssets(paths.assets, problems, read);
+  const exists = opened.has(resolve(paths.manifest)) || existsSync(paths.manifest);
+  const manifest = exists ? problems.attempt(() => read(paths.manifest)) : undefined;
+  return { ...internLayout(gatherLayout(manifest, files, registered, problems), problems), manifest, files };
 }

@@ -3,6 +3,8 @@ import type { Fingerprints } from '../../../protocol/fingerprint.ts';
 import type { Manifest } from '../../../protocol/manifest.ts';
 import { checkDeclared } from '../../data/definition-check.ts';
 import { Layout, type LayoutTables } from '../../data/layers/layout.ts';
+import { Catalog, type Template } from '../../data/scenes/catalog.ts';
+import type { RoomConstants } from '../../data/state.ts';
 import type { Game } from '../define-game.ts';
 import type { Bundle } from './bundle.ts';
 import { BUNDLE_NAME, explainError } from './explain-error.ts';
@@ -12,8 +14,10 @@ import { evaluate } from './sandbox.ts';
 export interface GameBuild extends Bundle {
   /** Tells builds apart in a worker's cache. */
   readonly id: string;
+  /** Of the code, scenes and prefabs. */
   readonly codeHash: string;
   readonly layout: LayoutTables;
+  readonly templates: readonly Template[];
   /** Of the whole state, as replays and snapshots have them. */
   readonly fingerprints: Fingerprints;
   readonly manifest: Manifest;
@@ -28,10 +32,9 @@ export interface Note {
 export type Report = (note: Note) => void;
 
 /** A build that is ready to run on this thread. */
-export interface LoadedGame {
+export interface LoadedGame extends RoomConstants {
   readonly build: GameBuild;
   readonly definition: Game;
-  readonly layout: Layout;
   readonly report: Report;
 }
 
@@ -52,15 +55,15 @@ export function evaluateGame(bundle: Bundle, report: Report): Game {
   });
 }
 
+export function bindLayout(tables: LayoutTables, report: Report): Layout {
+  return new Layout(tables, (text) => report({ level: 'warning', text }));
+}
+
 export function instantiate(
   build: GameBuild,
   report: Report,
   definition = evaluateGame(build, report),
+  layout = bindLayout(build.layout, report),
 ): LoadedGame {
-  return {
-    build,
-    definition,
-    report,
-    layout: new Layout(build.layout, (text) => report({ level: 'warning', text })),
-  };
+  return { build, definition, layout, catalog: new Catalog(build.templates), report };
 }

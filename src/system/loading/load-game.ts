@@ -9,11 +9,13 @@ import { rowField, tablesOf } from '../../data/declarations.ts';
 import { idsOf, type LayoutTables } from '../../data/layers/layout.ts';
 import { clientSchemaOf } from '../../logic/replication/client-schema.ts';
 import type { Game } from '../define-game.ts';
-import { LayoutBuilder } from '../layout/layout-builder.ts';
+import { LayoutBuilder, type Registrations } from '../layout/layout-builder.ts';
 import { layoutPathsOfGame, loadLayout } from '../layout/load-layout.ts';
+import { compileTemplates } from '../scenes/compile-templates.ts';
 import { sha256 } from '../sha256.ts';
-import { bundleGame } from './bundle.ts';
+import { type Bundle, bundleGame } from './bundle.ts';
 import {
+  bindLayout,
   blamingGame,
   evaluateGame,
   type GameBuild,
@@ -32,9 +34,14 @@ export async function loadGame(folder: string, listener: Report): Promise<Loaded
 
   const bundle = await bundleGame(folder);
   const definition = evaluateGame(bundle, report);
-  const registered = blamingGame(bundle, () => LayoutBuilder.collect(definition.layout));
-  const { tables, warnings } = loadLayout(layoutPathsOfGame(folder), registered);
+  const { tables, warnings, files } = loadLayout(
+    layoutPathsOfGame(folder),
+    registrationsOf(bundle, definition),
+  );
   for (const text of warnings) report({ level: 'warning', text });
+
+  const bound = bindLayout(tables, report);
+  const templates = compileTemplates(files, definition.kinds, bound);
 
   const ids = idsOf(tables);
   const layout = layoutFingerprint(ids, sha256);
@@ -42,7 +49,8 @@ export async function loadGame(folder: string, listener: Report): Promise<Loaded
   const build: GameBuild = {
     ...bundle,
     id: randomUUID(),
-    codeHash: sha256(bundle.code.trim()),
+    codeHash: sha256(bundle.code.trim() + templates.map(({ id, records }) => id + records).join('')),
+    templates,
     layout: tables,
     fingerprints: { layout, schema: schemaFingerprint(stateSchemaLines(definition, tables), sha256) },
     manifest: {
@@ -52,7 +60,11 @@ export async function loadGame(folder: string, listener: Report): Promise<Loaded
       rendering: ids.groups.find(({ id }) => id === ids.rendering)?.values ?? [],
     },
   };
-  return instantiate(build, report, definition);
+  return instantiate(build, report, definition, bound);
+}
+
+export function registrationsOf(bundle: Bundle, definition: Game): Registrations {
+  return blamingGame(bundle, () => LayoutBuilder.collect(definition.layout));
 }
 
 /** All that decides what a room's bytes mean, a line for each thing. */

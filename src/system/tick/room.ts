@@ -48,8 +48,8 @@ export class Room {
 
   /** With `isServed`, each tick also encodes frames for clients. */
   static build(game: LoadedGame, kernels: Kernels, memory: Memory, isServed = false): Room {
-    const { definition, layout, build } = game;
-    const state = State.build(definition, layout, kernels, memory);
+    const { definition, build } = game;
+    const state = State.build(game, kernels, memory);
     const replicator = isServed
       ? memory.block(
           'sending state',

@@ -1,14 +1,14 @@
 /** A tick's first and last steps, which run alone: taking in its record, and applying what systems queued. */
-import { FormatError } from '../../../protocol/errors.ts';
+import { FormatError, ShoalError } from '../../../protocol/errors.ts';
 import type { Handle } from '../../../protocol/handle.ts';
 import { decodeStartRecord, decodeTickRecord, type TickRecord } from '../../../protocol/tick-record.ts';
 import { decodeChecked } from '../../../protocol/value-codec.ts';
 import { type Kind, owner } from '../../data/declarations.ts';
-import type { Placed } from '../../data/placement.ts';
+import { isPlaceable, type Placed } from '../../data/placement.ts';
 import { random, streamOf } from '../../data/random.ts';
 import type { State } from '../../data/state.ts';
 import { World } from '../../data/world.ts';
-import type { ChangeCodec } from '../../logic/systems/change-codec.ts';
+import type { Change, ChangeCodec } from '../../logic/systems/change-codec.ts';
 import type { QueueBuffer } from '../../logic/systems/queue-buffer.ts';
 import { refusePromise } from '../../logic/systems/system-jobs.ts';
 import type { Hooks } from '../define-game.ts';
@@ -61,26 +61,40 @@ export class TickEnds {
   }
 
   commit(): void {
-    const { queueBuffer, world } = this;
+    const { queueBuffer } = this;
     this.refusals = 0;
     for (const { job, bytes } of queueBuffer.batches(0)) {
       Blame.on(queueBuffer.owners[job], () =>
-        this.codec.read(bytes, (change, values) => {
-          if (change === 'spawn') this.spawn(...(values as Parameters<TickEnds['spawn']>));
-          else Reflect.apply(world[change], world, values);
-        }),
+        this.codec.read(bytes, (change, values) => this.apply(change, values)),
       );
     }
     this.state.events.publish();
   }
 
-  private spawn(kind: Kind, values: Record<string, unknown>, placed: Placed | undefined): void {
+  private apply(change: Change, values: unknown[]): void {
+    const { state, world } = this;
+    const result = Reflect.apply(world[change], world, values);
+    if (result) return;
+    if (change === 'spawn') {
+      const [kind, patch, placed] = values as [Kind, Record<string, unknown>, Placed | undefined];
+      if (!placed || isPlaceable(state, placed)) this.refuse(kind, patch);
+    } else if (change === 'clone' && world.isAlive(values[0] as Handle)) {
+      const table = state.tableOf(values[0] as Handle);
+      this.refuse(table.declaration as Kind, table.read(table.rowOf(values[0] as Handle)));
+    } else if (change === 'loadScene') {
+      throw new ShoalError(`a kind has no room for the nodes of the scene ${values[0]}; raise its max`);
+    }
+  }
+
+  private refuse(kind: Kind, values: Record<string, unknown>): void {
     const { definition, report } = this.game;
-    if (this.state.table(kind).count < kind.max) this.world.spawn(kind, values, placed);
-    else if (definition.onFull) this.callHook('onFull', this.refusals++, kind, values);
-    else if (!this.warnedOf.has(kind)) {
+    if (definition.onFull) {
+      this.callHook('onFull', this.refusals++, kind, values);
+    } else if (!this.warnedOf.has(kind)) {
       this.warnedOf.add(kind);
-      const text = `the kind "${kind.name}" is full at ${kind.max} nodes, so spawns were dropped; raise its max, or add onFull`;
+      const cause =
+        this.state.table(kind).count < kind.max ? "the max of a child's kind" : `its max of ${kind.max}`;
+      const text = `queued spawns of "${kind.name}" were dropped, since ${cause} was reached; raise the max, or add onFull`;
       report({ level: 'warning', text });
     }
   }

@@ -173,8 +173,8 @@ describe('a queued spawn into a full kind', () => {
     const flood = `system('flood', { run(_, { queue }) { for (let i = 0; i < 60; i++) queue.spawn(seed); } })`;
     const simulation = await stepped(cells(1, `${breed}, ${flood}`, '', 2), 3);
     expect(simulation.notes).toEqual([
-      expect.stringContaining('"cell" is full at 2 nodes'),
-      expect.stringContaining('"seed" is full'),
+      expect.stringContaining('"cell" were dropped, since its max of 2 was reached'),
+      expect.stringContaining('"seed" were dropped'),
     ]);
   });
 });
