@@ -3,6 +3,7 @@ import type { Case, Suite } from './case.ts';
 
 const suites: Record<string, () => Promise<{ default: Suite }>> = {
   flock: () => import('./flock/suite.ts'),
+  layers: () => import('./layers/suite.ts'),
 };
 
 program

@@ -65,13 +65,14 @@ function listIn(save: Json, key: string): unknown[] {
 
 class SaveReader {
   private readonly state: State;
-  private readonly fitter = new ValueFitter(recordId);
+  private readonly fitter: ValueFitter;
   private readonly ids = new Set<number>();
   private readonly seats = new Set<unknown>();
   private readonly counts = new Map<string, number>();
 
   constructor(state: State) {
     this.state = state;
+    this.fitter = new ValueFitter(recordId, state.layout.rendering?.id);
   }
 
   place(save: Json): string[] {

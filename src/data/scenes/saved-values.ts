@@ -1,7 +1,8 @@
 /** Values as a save holds them: plain JSON, by field names, enum names and GUIDs. */
 import { describe } from '../../../protocol/errors.ts';
 import { type Field, isFloat, mapValues, type NumberField, scalarRanges } from '../../../protocol/field.ts';
-import { expectationOf, fitsOutwardly, isRecord } from '../../../protocol/value-check.ts';
+import { type Guid, NIL_GUID } from '../../../protocol/guid.ts';
+import { expectationOf, fitsOutwardly, isMask, isRecord } from '../../../protocol/value-check.ts';
 
 /** The numbers that JSON cannot hold are saved as text. */
 const AS_TEXT = ['Infinity', '-Infinity', '-0'];
@@ -41,8 +42,10 @@ function savedNumber({ scalar }: NumberField, value: number): number | string {
 export class ValueFitter {
   private readonly losses = new Map<string, { count: number; example: string }>();
   private readonly referenceTo: (id: number) => number;
+  private readonly rendering: Guid | undefined;
 
-  constructor(referenceTo: (id: number) => number) {
+  constructor(referenceTo: (id: number) => number, rendering: Guid | undefined) {
+    this.rendering = rendering;
     this.referenceTo = referenceTo;
   }
 
@@ -106,6 +109,11 @@ export class ValueFitter {
       return isRecord(saved) && isId(saved.node) ? this.referenceTo(saved.node) : undefined;
     }
     if (field.type === 'map') return undefined;
+    if (field.type === 'mask' && field.group === NIL_GUID && isMask(saved)) {
+      return saved.values === 'everything' || saved.group.toLowerCase() === this.rendering
+        ? saved
+        : undefined;
+    }
     if (field.type !== 'number') return fitsOutwardly(field, saved) ? saved : undefined;
     if (AS_TEXT.includes(saved as string))
       return isFloat(field) || saved === '-0' ? Number(saved) : undefined;

@@ -43,7 +43,7 @@ export function gatherLayout(
   for (const key of valueKeys) valuesByGroup.get(key.group)?.push(assets.supplemented(draftOf(key)));
   const codeGroups = groupKeys.map((key): GroupDraft => {
     const values = valuesByGroup.get(key.id) as Draft[];
-    return { ...draftOf(key), default: key.default ?? values[0]?.id, values };
+    return { ...draftOf(key), manifestPlace: () => IN_CODE, default: key.default ?? values[0]?.id, values };
   });
   for (const group of codeGroups) keys.set(group.id, group);
 
@@ -94,10 +94,10 @@ function checkValueKeys(
         `the value ${labelOf(key)} is of the group ${key.group}, which is not registered`,
       );
     else if (!home)
-      return `the value ${labelOf(key)} is declared in code, but ${group.place()} leaves it out of ${labelOf(group)}`;
+      return `the value ${labelOf(key)} is declared in code, but ${group.manifestPlace()} leaves it out of ${labelOf(group)}`;
     else if (home !== group)
       problems.add(
-        home.place(),
+        home.manifestPlace(),
         `the value ${labelOf(key)} is in two groups: here, and ${labelOf(group)} in code`,
       );
     return [];

@@ -83,13 +83,13 @@ function checkGroup(group: GroupDraft, problems: Problems): void {
   const { length } = group.values;
   if (length < 1 || length > limits.valuesPerGroup) {
     problems.add(
-      group.place(),
+      group.manifestPlace(),
       `the group ${labelOf(group)} has ${length} values, and must have 1 to ${limits.valuesPerGroup}`,
     );
   }
   if (group.default !== undefined && !group.values.some(({ id }) => id === group.default)) {
     problems.add(
-      group.place(),
+      group.manifestPlace(),
       `the default of the group ${labelOf(group)}, ${group.default}, is not among its values`,
     );
   }

@@ -25,6 +25,8 @@ export interface GroupDraft extends Draft {
   /** In manifest order. */
   readonly values: readonly Draft[];
   readonly dense?: boolean;
+  /** Where its manifest is written, which may be another file than the one that lists it. */
+  manifestPlace(): string;
 }
 
 const text = z
@@ -145,6 +147,7 @@ export class LayerAssets {
     return (
       asset && {
         ...asset,
+        manifestPlace: asset.place,
         values,
         default: isGuid(given) ? given.toLowerCase() : undefined,
         dense: dense === true,

@@ -270,15 +270,15 @@ test('a system runs over only the active nodes that its mask or tag selects, as 
 });
 
 test('300 groups of 256 values and all 65,536 tags work', async () => {
-  const valueOf = (slot, index) => 0x100_0000 + 256 * slot + index;
-  const groups = range(0, 300).map((slot) => group(0x20_0000 + slot, range(valueOf(slot, 0), 256)));
+  const valueAt = (slot, index) => 0x100_0000 + 256 * slot + index;
+  const groups = range(0, 300).map((slot) => group(0x20_0000 + slot, range(valueAt(slot, 0), 256)));
   const source = `export default defineGame({ kinds: [kind('unit', { hits: component('hits', t.u8()) }, { max: 9 })] });`;
   const simulation = await simulate(source, {
     files: { 'assets/layers.json': { groups, tags: tags(...range(1, 65_536)) } },
   });
   const [full, plain] = [simulation.world.spawn(unit), simulation.world.spawn(unit)];
   for (let slot = 299; slot >= 0; slot--)
-    simulation.world.setLayer(full, guid(0x20_0000 + slot), guid(valueOf(slot, 255 - (slot % 256))));
+    simulation.world.setLayer(full, guid(0x20_0000 + slot), guid(valueAt(slot, 255 - (slot % 256))));
   for (const id of range(1, 65_536)) simulation.world.addTag(full, guid(id));
   simulation.world.addTag(plain, guid(1));
 
@@ -290,7 +290,7 @@ test('300 groups of 256 values and all 65,536 tags work', async () => {
   expect(range(0, 300).map((slot) => layers.index(guid(0x20_0000 + slot)))).toEqual(
     range(0, 300).map((slot) => 255 - (slot % 256)),
   );
-  expect(world.nodes(unit, { group: guid(0x20_0000 + 256), values: [guid(valueOf(256, 255))] })).toEqual([
+  expect(world.nodes(unit, { group: guid(0x20_0000 + 256), values: [guid(valueAt(256, 255))] })).toEqual([
     first,
   ]);
   // The first and the last GUID have ids 0 and 65,535.

@@ -45,20 +45,18 @@ const sceneFiles = Object.fromEntries(
 );
 
 const anyLayout = fc.record({
-  groups: fc
-    .shuffledSubarray(GROUPS, { minLength: 1 })
-    .chain((ids) =>
-      fc.tuple(
-        ...ids.map((id) =>
-          fc.record({
-            id: fc.constant(id),
-            values: fc.shuffledSubarray(valuesOf(id), { minLength: 1 }),
-            pick: fc.nat(3),
-            dense: fc.boolean(),
-          }),
-        ),
+  groups: fc.shuffledSubarray(GROUPS, { minLength: 1 }).chain((ids) =>
+    fc.tuple(
+      ...ids.map((id) =>
+        fc.record({
+          id: fc.constant(id),
+          values: fc.shuffledSubarray(valuesOf(id), { minLength: 1 }),
+          pick: fc.nat(3),
+          dense: fc.boolean(),
+        }),
       ),
     ),
+  ),
   tags: fc.shuffledSubarray(TAGS, { minLength: 1 }),
   padding: fc.constantFrom(0, 15, 16),
   isFlipped: fc.boolean(),
@@ -107,7 +105,7 @@ class Model {
     this.nodes = this.nodes.filter((node) => !isGone(node));
   }
 
-  valueOf(node, { id, ...manifest }) {
+  valueIn(node, { id, ...manifest }) {
     return manifest.values.includes(node.choices.get(id)) ? node.choices.get(id) : defaultOf(manifest);
   }
 
@@ -233,7 +231,7 @@ function expectAgreement(world, model, layout) {
     const { handle } = node;
     const reference = world.get(handle, friend);
     const admits = (other) =>
-      node.mask === 'everything' || node.mask.includes(guid(model.valueOf(other, manifestOf(GROUPS[0]))));
+      node.mask === 'everything' || node.mask.includes(guid(model.valueIn(other, manifestOf(GROUPS[0]))));
     expect({
       values: GROUPS.map((id) => world.layerOf(handle, guid(id))),
       choices: world.layers(handle).toGuids(),
@@ -249,7 +247,7 @@ function expectAgreement(world, model, layout) {
         world.isActiveItself(handle),
       ],
     }).toEqual({
-      values: GROUPS.map((id) => manifestOf(id) && guid(model.valueOf(node, manifestOf(id)))),
+      values: GROUPS.map((id) => manifestOf(id) && guid(model.valueIn(node, manifestOf(id)))),
       choices: Object.fromEntries(Array.from(node.choices, (pair) => pair.map(guid))),
       tags: TAGS.filter((tag) => node.tags.has(tag) && layout.tags.includes(tag)).map(guid),
       mask: node.mask,
@@ -275,7 +273,7 @@ test('a world means the same as the model through edits, forks, saves and change
   await fc.assert(
     fc.asyncProperty(fc.array(era, { minLength: 2, maxLength: 5 }), async (eras) => {
       const model = new Model();
-      let save;
+      let save = '';
       for (const [layout, edits] of eras) {
         let simulation = await open(layout);
         if (save) expect(simulation.load(save).filter((line) => !line.includes('.added'))).toEqual([]);

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { mapReferences } from '../../../src/data/scenes/node-references.ts';
 import { readSave } from '../../../src/data/scenes/read-save.ts';
 import { writeSave } from '../../../src/data/scenes/write-save.ts';
-import { component, createSimulation, kind, layerGroup, MismatchError, t } from '../../../src/index.ts';
+import { component, createSimulation, kind, layerGroup, MismatchError, t, view } from '../../../src/index.ts';
 import { anyField, anyValue } from '../../support/arbitrary-fields.ts';
 import { guid } from '../../support/folders.ts';
 import { group, range, tags } from '../../support/layouts.ts';
@@ -62,6 +62,20 @@ describe('when the layout changes', () => {
       [true, true, true],
       [true, true, false],
     ]);
+  });
+
+  test("a player's view of a group that is no longer the rendering group is reported, and the rest loads", async () => {
+    const groups = [group(1, [2, 3]), group(5, [6])];
+    const before = await opened({ groups, rendering: guid(1) });
+    const player = before.join();
+    before.step();
+    before.world.set(player, view, { radius: 3, sees: Team.mask(guid(3)) });
+    expect((await opened({ groups, rendering: guid(1) }, before.save())).save()).toBe(before.save());
+    const after = await opened({ groups, rendering: guid(5) });
+    expect(after.load(before.save())).toEqual([
+      expect.stringContaining('player.view.sees: expected a mask of the rendering group'),
+    ]);
+    expect(after.world.get(player, view).radius).toBe(3);
   });
 
   test('what was deleted keeps its GUID through load and save, and works again when it returns', async () => {
