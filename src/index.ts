@@ -8,6 +8,7 @@ export type { LayerMask } from './data/layers/layer-mask.ts';
 export type { Selector } from './data/layers/selector.ts';
 export type { Random } from './data/random.ts';
 export type { World } from './data/world.ts';
+export type { WorldView } from './data/world-view.ts';
 export { createSimulation, type SimulationOptions } from './host/create-simulation.ts';
 export type { Queue } from './logic/systems/queue.ts';
 export type { System } from './logic/systems/system.ts';

@@ -1,9 +1,9 @@
 /** Reef: each player is a shark among 20,000 schooling fish. */
 import { defineGame } from 'shoal';
 import { circle, flee, swim } from './fish.ts';
-import { hatch, spawnSchools } from './schools.ts';
+import { hatch } from './schools.ts';
 import { cruise, eat, spawnShark, steer } from './sharks.ts';
-import { eaten, fish, options, player, prize, school, shark, species } from './state.ts';
+import { eaten, fish, options, player, prize, REEF_SCENE, school, shark, species } from './state.ts';
 
 export default defineGame({
   tickRate: 30,
@@ -18,7 +18,7 @@ export default defineGame({
   },
 
   onStart(world) {
-    spawnSchools(world);
+    world.loadScene(REEF_SCENE);
     const schools = world.nodes(school);
     const count = world.resource(options).fish;
     for (let index = 0; index < count; index++) {

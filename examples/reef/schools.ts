@@ -1,10 +1,8 @@
-/** Where the schools are, and how a fish gets its place in one. */
-import type { Handle, Queue, Random, World } from 'shoal';
-import { center, fish, prize, school, shape, species } from './state.ts';
+/** How a fish gets its place in a school. The schools themselves are in assets/reef.json. */
+import type { Handle, Queue, Random, WorldView } from 'shoal';
+import { center, fish, GOLDEN_FISH, shape } from './state.ts';
 
-const SCHOOLS = 12;
 const GOLDEN_CHANCE = 1 / 250;
-const { sardine, anthias, chromis, dottyback, golden } = species.values;
 
 /** Each turns two even draws from 0 to 1 into an orbit, so that many orbits fill the shape. */
 const SHAPES = {
@@ -16,35 +14,15 @@ const SHAPES = {
   ring: (up: number, out: number) => ({ radius: 10 + 6 * out, height: 6 * (up - 0.5) }),
 };
 
-/** Lays the schools on a sunflower's spiral, which spaces them evenly. */
-export function spawnSchools(world: World): void {
-  for (let index = 0; index < SCHOOLS; index++) {
-    const angle = index * Math.PI * (3 - Math.sqrt(5));
-    const distance = 21 * Math.sqrt(index + 0.4);
-    world.spawn(
-      school,
-      {
-        center: {
-          x: distance * Math.sin(angle),
-          y: world.random.range(17, 21),
-          z: distance * Math.cos(angle),
-        },
-        shape: (['ball', 'tornado', 'ring'] as const)[index % 3],
-      },
-      { layers: [[sardine, anthias, chromis, dottyback][index % 4]] },
-    );
-  }
-}
-
 /** Adds a fish of a school's species, or rarely a golden one: at once to a world, or later by a queue. */
 export function hatch(
   into: Pick<Queue, 'spawn'>,
-  world: Pick<World<typeof center | typeof shape>, 'get' | 'layerOf'>,
+  world: WorldView<typeof center | typeof shape>,
   home: Handle,
   random: Random,
 ): void {
-  const { x, y, z } = world.get(home, center) ?? { x: 0, y: 0, z: 0 };
-  const { radius, height } = SHAPES[world.get(home, shape) ?? 'ball'](random.next(), random.next());
+  const { x, y, z } = world.need(home, center);
+  const { radius, height } = SHAPES[world.need(home, shape)](random.next(), random.next());
   const angle = random.range(0, 2 * Math.PI);
   into.spawn(
     fish,
@@ -53,8 +31,6 @@ export function hatch(
       velocity: { x: Math.cos(angle), z: -Math.sin(angle) },
       orbit: { school: home, radius, height },
     },
-    random.chance(GOLDEN_CHANCE)
-      ? { layers: [golden], tags: [prize] }
-      : { layers: { [species.id]: world.layerOf(home, species) ?? sardine.id } },
+    random.chance(GOLDEN_CHANCE) ? { prefab: GOLDEN_FISH } : { layers: world.layers(home)?.toGuids() },
   );
 }

@@ -39,7 +39,7 @@ export function spawnShark(world: World, joined: Handle): void {
   let free = 0;
   while (taken.includes(free)) free++;
   const yaw = 0.35 * free;
-  const { x, y, z } = world.get(world.nodes(school)[0], center) ?? { x: 0, y: 0, z: 0 };
+  const { x, y, z } = world.need(world.nodes(school)[0], center);
   world.spawn(shark, {
     owner: joined,
     badge: free,

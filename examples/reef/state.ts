@@ -17,6 +17,10 @@ export const species = layerGroup('653e7121-7ea1-43af-be68-a5a95cce2122', {
 });
 export const prize = tag('5286e758-4a26-404c-8999-dfc0e41c0a74');
 
+/** The scene and the prefab in assets/ that code refers to. */
+export const REEF_SCENE = '13d70843-87a2-40c2-9522-613a7cc89ad1';
+export const GOLDEN_FISH = '3cd4a93d-efb5-4c54-969f-114a7e72a1d0';
+
 export const position = component('position', t.vec3({ send: 1 / 64 }));
 export const velocity = component('velocity', t.vec3());
 

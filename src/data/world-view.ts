@@ -1,4 +1,4 @@
-import { ShoalError } from '../../protocol/errors.ts';
+import { misuse, ShoalError } from '../../protocol/errors.ts';
 import type { Mask } from '../../protocol/field.ts';
 import type { Value } from '../../protocol/field-types.ts';
 import type { Guid } from '../../protocol/guid.ts';
@@ -58,6 +58,14 @@ export class WorldView<Readable extends Component = Component> {
   get<C extends Readable>(node: MaybeNode, component: C): Value<C['field']> | undefined {
     const row = this.state.rowOf(node);
     return this.readablePart(node, row, component)?.store.read(row) as Value<C['field']> | undefined;
+  }
+
+  /** Like `get`, for a node that must be there: it throws where `get` gives undefined. */
+  need<C extends Readable>(node: MaybeNode, component: C): Value<C['field']> {
+    const value = this.get(node, component);
+    if (value === undefined)
+      throw misuse('need()', `a living node with the component "${component.name}"`, node);
+    return value;
   }
 
   /** A node's component in place, which saves copying a long list or map. */

@@ -71,7 +71,10 @@ describe('handles', () => {
       undefined,
       false,
     ]);
-    expect(world.get(next, health)).toBe(7);
+    expect(world.need(next, health)).toBe(7);
+    expect(() => world.need(old, health)).toThrow(
+      'need(): expected a living node with the component "health"',
+    );
   });
 
   test('a number that was never a handle names nothing', () => {

@@ -1,15 +1,8 @@
-import { sameBytes } from '../../../protocol/bytes.ts';
 import { ShoalError } from '../../../protocol/errors.ts';
 import { copyRegions, replaceRegions } from '../../data/snapshot.ts';
-import { STRUCTURE } from '../../data/storage/memory.ts';
+import { bytesOf, STRUCTURE } from '../../data/storage/memory.ts';
 import type { Job } from '../../logic/jobs/job.ts';
 import type { Room } from './room.ts';
-
-/** What some jobs left behind. */
-interface Outcome {
-  readonly regions: readonly Uint8Array[];
-  readonly queued: readonly Uint8Array[];
-}
 
 /**
  * Runs the posted tick on this thread, each system twice from the same bytes, the second time with its chunks in
@@ -28,40 +21,37 @@ export function runChecked(room: Room): void {
   }
 }
 
-function checkSystem(room: Room, jobs: readonly Job[]): void {
-  const { state, queueBuffer } = room;
-  const before = copyRegions(state);
+function checkSystem({ state, queueBuffer }: Room, jobs: readonly Job[]): void {
+  const { regions, kernels } = state;
   const mark = queueBuffer.end;
-  const run = (isReversed: boolean): Outcome => {
+  const names = [...regions.map(({ key }) => key), 'its queued changes'];
+  const hashes = (): bigint[] => [
+    ...regions.map((region) => kernels.hash([bytesOf(region.array, region.used())])),
+    kernels.hash(queueBuffer.batches(mark).map(({ bytes }) => bytes)),
+  ];
+  const changed = (from: readonly bigint[], to: readonly bigint[]): string[] => [
+    ...new Set(names.filter((_, index) => from[index] !== to[index])),
+  ];
+  const run = (isReversed: boolean): bigint[] => {
     for (const job of jobs) {
       const chunks = job.prepare();
       for (let index = 0; index < chunks; index++) job.run(isReversed ? chunks - 1 - index : index);
     }
-    return {
-      regions: copyRegions(state),
-      queued: queueBuffer.batches(mark).map(({ bytes }) => bytes.slice()),
-    };
+    return hashes();
   };
-  const changed = (from: readonly Uint8Array[], to: readonly Uint8Array[]): string[] => [
-    ...new Set(state.regions.filter((_, index) => !sameBytes(from[index], to[index])).map(({ key }) => key)),
-  ];
 
+  const start = copyRegions(state);
+  const before = hashes();
   const first = run(false);
-  const declared = jobs.flatMap((job) => job.writes);
-  const undeclared = declared.includes(STRUCTURE)
-    ? []
-    : changed(before, first.regions).filter((key) => !declared.includes(key));
-  if (undeclared.length > 0)
+  const declared = [...jobs.flatMap((job) => job.writes), names.at(-1)];
+  const undeclared = changed(before, first).filter((name) => !declared.includes(name));
+  if (undeclared.length > 0 && !declared.includes(STRUCTURE)) {
     throw new ShoalError(`it changed ${undeclared.join(', ')}, which it does not declare in its writes`);
+  }
 
-  replaceRegions(state, before);
+  replaceRegions(state, start);
   queueBuffer.rewind(mark);
-  const second = run(true);
-  const differences = changed(first.regions, second.regions);
-  const isQueueSame =
-    first.queued.length === second.queued.length &&
-    first.queued.every((bytes, index) => sameBytes(bytes, second.queued[index]));
-  if (!isQueueSame) differences.push('its queued changes');
+  const differences = changed(first, run(true));
   if (differences.length === 0) return;
   throw new ShoalError(
     `run twice from the same state, it gave different results in ${differences.join(', ')}; it keeps hidden state, such as a variable outside its function, or touches rows outside start and end`,
