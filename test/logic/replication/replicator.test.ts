@@ -297,3 +297,26 @@ test.each([
     export default defineGame({ ${part} });`);
   await expect(loading).rejects.toThrow(new RegExp(`${path}.*face.*send: false`));
 });
+
+test('a rendering group past the inline slots still hides nodes', async () => {
+  const fillers = Array.from(
+    { length: 17 },
+    (_, n) => `layerGroup('${guid(n + 1)}', { values: { a: '${guid(n + 50)}' } })`,
+  );
+  const game = await load(
+    source('vec3', true).replace(
+      'builder.group(looks)',
+      `for (const each of [${fillers}]) builder.group(each); $&`,
+    ),
+  );
+  const room = servedRoom(game);
+  const client = room.join();
+  room.step();
+  room.world.set(client.player, view, { sees: { group: GROUP, values: [VALUES[1]] } });
+  const crumbs = VALUES.map((value) =>
+    room.world.spawn(room.kinds.crumb, {}, { layers: { [GROUP]: value } }),
+  );
+  room.step();
+  expect(game.layout.rendering.slot).toBe(17);
+  expect([...seenBy(client, 'crumb').keys()]).toEqual([crumbs[1]]);
+});
