@@ -25,7 +25,7 @@ afterAll(server.close);
 /** Runs a command with --json, which must print one object on one line. */
 async function json(...args) {
   const { code, stdout, stderr } = await shoal([...args, '--json']);
-  expect(stdout).toMatch(/^\{.*\}\n$/);
+  expect(stdout, `exit ${code}: ${stderr}`).toMatch(/^\{.*\}\n$/);
   expect(stderr).not.toMatch(/node:internal|dist[\\/]src/);
   return { code, stderr, ...JSON.parse(stdout) };
 }
