@@ -24,7 +24,7 @@
     # Compiled once for each instruction set.
     'vector_sources': ['native/kernels/vector-kernels.cc'],
     'avx2_flags': ['-mavx2', '-mfma', '-mbmi', '-mpopcnt'],
-    'avx512_flags': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma', '-mbmi', '-mpopcnt'],
+    'avx512_flags': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt'],
   },
   'targets': [
     {

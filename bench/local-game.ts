@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { World } from '../src/data/world.ts';
 import { loadKernels } from '../src/host/addon.ts';
 import { printNote } from '../src/host/notes.ts';
@@ -11,10 +10,10 @@ export const EMPTY_TICK = new Seating(1).take();
 
 /** A started room on this thread, with its parts open to be timed one at a time. */
 export async function openLocally(
-  folder: URL,
+  folder: string,
   options?: object,
 ): Promise<{ local: LocalRoom; world: World }> {
-  const game = await loadGame(fileURLToPath(folder), printNote);
+  const game = await loadGame(folder, printNote);
   const local = new LocalRoom(game, loadKernels(), false);
   local.run(startRecordOf(game.definition, 1, options));
   return { local, world: new World(local.room.state) };

@@ -1,3 +1,4 @@
+/** Runs from the repository's root, as npm does. */
 import { Argument, program } from 'commander';
 import type { Case, Suite } from './case.ts';
 

@@ -39,7 +39,7 @@ export const limits = {
   eventBytes: 4 * MIB,
   /** Bytes in one tick's record, or in a replay's header: either may hold the room's options. */
   recordBytes: 64 * MIB,
-  /** Bytes of state frames for all of a room's clients in one tick. Those left over are served next tick. */
+  /** Bytes of state frames for all of a room's clients in one tick. Clients past it skip that tick. */
   frameBytes: 256 * MIB,
   /** Bytes of sent strings, lists and maps in a room. */
   sentTextBytes: 32 * MIB,

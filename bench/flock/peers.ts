@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 /** x, y, z, vx, vy and vz for each boid. */
 export interface Boids {
@@ -26,9 +25,8 @@ export function scalarPeer(): Peer {
   const folder = mkdtempSync(join(tmpdir(), 'shoal-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
   const [program, input, output] = ['scalar', 'input', 'output'].map((name) => join(folder, name));
-  const source = fileURLToPath(new URL('scalar.cc', import.meta.url));
   const flags = ['-std=c++17', '-O3', '-march=native', '-fno-tree-vectorize', '-fno-math-errno'];
-  execFileSync(process.env.CXX ?? 'c++', [...flags, source, '-o', program]);
+  execFileSync(process.env.CXX ?? 'c++', [...flags, 'bench/flock/scalar.cc', '-o', program]);
   return {
     name: 'scalar C++ on a sorted grid',
     run({ values, side }, ticks) {

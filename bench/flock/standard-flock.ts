@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { formatHash } from '../../protocol/replay-format.ts';
 import { copyRegions, replaceRegions } from '../../src/data/snapshot.ts';
 import type { State } from '../../src/data/state.ts';
@@ -10,7 +9,7 @@ import type { Stepper } from '../../src/system/tick/room.ts';
 import { EMPTY_TICK } from '../local-game.ts';
 import type { Boids } from './peers.ts';
 
-const game = await loadGame(fileURLToPath(new URL('../../examples/flock', import.meta.url)), printNote);
+const game = await loadGame('examples/flock', printNote);
 
 /** A room of examples/flock on a pool, which can be run again and again from the same state. */
 export class StandardFlock {

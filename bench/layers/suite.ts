@@ -14,7 +14,7 @@ const zoneOfNode = Uint8Array.from({ length: NODES }, () => random.integer(0, zo
 const speedOf = (index: number): number => (index % 64) / 8;
 
 async function populate() {
-  const { local, world } = await openLocally(new URL('.', import.meta.url));
+  const { local, world } = await openLocally('bench/layers');
   const nodes = Float64Array.from(zoneOfNode, (zone, index) => {
     const velocity = { x: speedOf(index), y: 1, z: -2 };
     return world.spawn(mote, { velocity }, { layers: [zones[zone]] }) as Handle;
@@ -30,6 +30,23 @@ function populateBitecs(...components: object[]) {
     return entity;
   });
   return { world, entities };
+}
+
+// At the top of the module, bitECS's columns are constants to the optimiser, which is its fastest form.
+// They are staggered, so that they do not compete for the same cache sets.
+const [x, y, z, vx, vy, vz] = Array.from({ length: 6 }, (_, index) =>
+  new Float32Array(NODES + 1024).subarray(144 * (index + 1)),
+);
+const Position = { x, y, z };
+const Velocity = { x: vx, y: vy, z: vz };
+
+function moveEntities(entities: Readonly<Uint32Array>, dt: number): void {
+  for (let index = 0; index < entities.length; index++) {
+    const entity = entities[index];
+    x[entity] += vx[entity] * dt;
+    y[entity] += vy[entity] * dt;
+    z[entity] += vz[entity] * dt;
+  }
 }
 
 /** Without a branch, which for a random column is several times faster than with one. */
@@ -141,29 +158,20 @@ export default {
   async move() {
     const { local, world, nodes } = await populate();
     local.run(EMPTY_TICK);
-    const [job] = local.room.jobs.filter(({ owner }) => owner === 'system "move"');
-    const column = (value: (index: number) => number): Float32Array =>
-      Float32Array.from({ length: NODES + 1 }, (_, entity) => value(entity - 1));
-    const Position = { x: column(() => 0), y: column(() => 0), z: column(() => 0) };
-    const Velocity = { x: column(speedOf), y: column(() => 1), z: column(() => -2) };
+    const [job] = local.room.fastestView().jobs.filter(({ owner }) => owner === 'system "move"');
     const peer = populateBitecs(Position, Velocity);
-    const moveEntities = (dt: number): void => {
-      const entities = bitecs.query(peer.world, [Position, Velocity], bitecs.asBuffer);
-      for (let index = 0; index < entities.length; index++) {
-        const entity = entities[index];
-        Position.x[entity] += Velocity.x[entity] * dt;
-        Position.y[entity] += Velocity.y[entity] * dt;
-        Position.z[entity] += Velocity.z[entity] * dt;
-      }
-    };
-    moveEntities(1 / 30);
+    for (const [index, entity] of peer.entities.entries()) {
+      [Velocity.x[entity], Velocity.y[entity], Velocity.z[entity]] = [speedOf(index), 1, -2];
+    }
+    const query = () => bitecs.query(peer.world, [Position, Velocity], bitecs.asBuffer) as Uint32Array;
+    moveEntities(query(), 1 / 30);
 
     const [value, peerValue] = await takeTurns(
       15,
       repeated(10, () => {
         for (let chunk = 0, chunks = job.prepare(); chunk < chunks; chunk++) job.run(chunk);
       }),
-      repeated(10, () => moveEntities(1 / 30)),
+      repeated(10, () => moveEntities(query(), 1 / 30)),
     );
     for (let index = 0; index < NODES; index += 9973) {
       const entity = peer.entities[index];
@@ -173,10 +181,6 @@ export default {
         z: Position.z[entity],
       });
     }
-    const [wholeTickWithHash] = await takeTurns(
-      5,
-      repeated(5, () => local.run(EMPTY_TICK)),
-    );
-    return { value, unit: 'ns a node', peer: BITECS, peerValue, details: { wholeTickWithHash } };
+    return { value, unit: 'ns a node', peer: BITECS, peerValue };
   },
 } satisfies Suite;

@@ -28,11 +28,11 @@ void refuse(const char* message) {
 }
 
 int64_t findNaN(const VectorKernels& vectors, Span<float> values) {
-  return vectors.anyNaN32(values.data, values.size) ? firstNaN(values) : -1;
+  return vectors.mayHoldNaN32(values.data, values.size) ? firstNaN(values) : -1;
 }
 
 int64_t findNaN(const VectorKernels& vectors, Span<double> values) {
-  return vectors.anyNaN64(values.data, values.size) ? firstNaN(values) : -1;
+  return vectors.mayHoldNaN64(values.data, values.size) ? firstNaN(values) : -1;
 }
 
 void permute(Span<uint8_t> column, size_t elementBytes, Span<uint32_t> order, Span<uint8_t> spare) {
@@ -79,7 +79,7 @@ void combineRows(Combine operation, Span<uint64_t> into, Span<uint64_t> other) {
 
 size_t listRows(const VectorKernels& vectors, Span<uint64_t> bits, Span<uint32_t> rows) {
   return vectors.listRows(bits.data, bits.size,
-                          rows.slice(0, vectors.countRows(bits.data, bits.size) + 16).data);
+                          rows.slice(0, vectors.countRows(bits.data, bits.size) + 32).data);
 }
 
 }  // namespace shoal

@@ -19,7 +19,7 @@ void matchRows(const VectorKernels& vectors, Span<uint8_t> column, Span<uint8_t>
 enum class Combine : uint32_t { kAnd, kOr, kAndNot };
 void combineRows(Combine operation, Span<uint64_t> into, Span<uint64_t> other);
 
-// `rows` needs 16 entries beyond those listed.
+// `rows` needs 32 entries beyond those listed.
 size_t listRows(const VectorKernels& vectors, Span<uint64_t> bits, Span<uint32_t> rows);
 
 }  // namespace shoal

@@ -23,7 +23,7 @@ uint32_t supportedBits() {
   __asm__("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
   if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) return 128;
   if (!hasAll(saved, kSavesYmm) || !hasAll(ebx, bit_AVX2 | bit_BMI)) return 128;
-  const bool hasAvx512 = hasAll(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
+  const bool hasAvx512 = hasAll(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL | bit_BMI2);
   return hasAvx512 && hasAll(saved, kSavesZmm) ? 512 : 256;
 }
 

@@ -76,13 +76,28 @@ size_t countRows(const uint64_t* bits, size_t words) {
 }
 
 #if defined(__AVX512F__)
+// Plane k has bit i set if i has bit k. Extracting the word's bits from each gives the positions, a bit at a
+// time.
 inline uint32_t* listWord(uint64_t word, uint32_t firstRow, uint32_t* out) {
-  Ints rows = Ints{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + (int32_t)firstRow;
-  for (int quarter = 0; quarter < 4; quarter++, word >>= 16, rows += 16) {
-    _mm512_storeu_si512(out, _mm512_maskz_compress_epi32((__mmask16)word, (__m512i)rows));
-    out += __builtin_popcount((uint16_t)word);
+  constexpr uint64_t kPlanes[] = {0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
+                                  0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
+  __m512i positions = _mm512_setzero_si512();
+  for (int plane = 0; plane < 6; plane++) {
+    positions = _mm512_mask_add_epi8(positions, _pext_u64(kPlanes[plane], word), positions,
+                                     _mm512_set1_epi8(1 << plane));
   }
-  return out;
+  const auto store = [&](int quarter, __m128i bytes) {
+    _mm512_storeu_si512(out + 16 * quarter,
+                        _mm512_add_epi32(_mm512_cvtepu8_epi32(bytes), _mm512_set1_epi32(firstRow)));
+  };
+  const int count = __builtin_popcountll(word);
+  store(0, _mm512_castsi512_si128(positions));
+  store(1, _mm512_extracti32x4_epi32(positions, 1));
+  if (count > 32) {
+    store(2, _mm512_extracti32x4_epi32(positions, 2));
+    store(3, _mm512_extracti32x4_epi32(positions, 3));
+  }
+  return out + count;
 }
 #else
 // For each byte, the positions of its set bits, and how many there are.

@@ -8,17 +8,26 @@
 namespace shoal {
 namespace {
 
+// A sum is NaN if any term is. Infinities of both signs make one too, which only costs the caller a closer
+// look.
 template <typename Float>
-bool anyNaN(const Float* values, size_t count) {
+bool mayHoldNaN(const Float* values, size_t count) {
+  constexpr size_t kSums = 16 * kLanes / sizeof(Float);
+  Float sums[kSums] = {};
+  size_t index = 0;
+  for (; index + kSums <= count; index += kSums) {
+    for (size_t sum = 0; sum < kSums; sum++) sums[sum] += values[index + sum];
+  }
   int found = 0;
-  for (size_t index = 0; index < count; index++) found |= values[index] != values[index];
+  for (const Float sum : sums) found |= sum != sum;
+  for (; index < count; index++) found |= values[index] != values[index];
   return found != 0;
 }
 
 }  // namespace
 
 const VectorKernels SHOAL_VECTORS = {
-    kInstructionSet, locate, steer, anyNaN<float>, anyNaN<double>, matchRows, countRows, listRows,
+    kInstructionSet, locate, steer, mayHoldNaN<float>, mayHoldNaN<double>, matchRows, countRows, listRows,
 };
 
 }  // namespace shoal

@@ -13,14 +13,14 @@ struct VectorKernels {
   // Moves the sorted boids from `start` to `end`. Returns false if a result is NaN.
   bool (*steer)(const Flock& flock, uint32_t start, uint32_t end);
 
-  // Whether any value is NaN.
-  bool (*anyNaN32)(const float* values, size_t count);
-  bool (*anyNaN64)(const double* values, size_t count);
+  // False only if no value is NaN.
+  bool (*mayHoldNaN32)(const float* values, size_t count);
+  bool (*mayHoldNaN64)(const double* values, size_t count);
 
   // For `words` × 64 bytes, sets the bit of each whose value is in the 32-byte `mask`.
   void (*matchRows)(const uint8_t* column, size_t words, const uint8_t* mask, uint64_t* bits);
   size_t (*countRows)(const uint64_t* bits, size_t words);
-  // Lists the set bits. It may overwrite 16 entries past the last.
+  // Lists the set bits. It may overwrite 32 entries past the last.
   size_t (*listRows)(const uint64_t* bits, size_t words, uint32_t* rows);
 };
 

@@ -47,7 +47,8 @@ export class Hierarchy {
   }
 
   isActive(node: Handle): boolean {
-    return this.get(node, 'inactive') === 0;
+    const { inactive, rows } = this.tables[tableOf(node)];
+    return !inactive.isAwake || inactive.array[rows[slotOf(node)]] === 0;
   }
 
   isActiveItself(node: Handle): boolean {
@@ -55,7 +56,8 @@ export class Hierarchy {
   }
 
   sceneOf(node: Handle): number {
-    return this.get(node, 'scene');
+    const { scene, rows } = this.tables[tableOf(node)];
+    return scene.isAwake ? scene.array[rows[slotOf(node)]] : 0;
   }
 
   setActive(node: Handle, active: boolean): void {

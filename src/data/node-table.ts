@@ -12,6 +12,8 @@ export interface NodeContext extends StoreContext {
   readonly layout: Layout;
   readonly pool: GuidPool;
   readonly tagIndex: TagIndex;
+  /** Every kind's table and the players', once they are all made. */
+  readonly tables: readonly NodeTable[];
 }
 
 /** A kind's table, with what every node has beside its components. Whatever a game does not use stays dormant. */
@@ -30,9 +32,9 @@ export class NodeTable extends Table {
 
   constructor(declaration: Kind, index: number, carve: Carve, context: NodeContext) {
     super(declaration, index, carve, context);
-    const { heap, layout, pool, tagIndex } = context;
+    const { heap, layout, pool } = context;
     this.membership = new Membership(this, carve, heap, layout, pool);
-    this.tags = new NodeTags(this, carve, heap, layout, pool, tagIndex);
+    this.tags = new NodeTags(this, carve, context);
     this.parent = this.addDormantColumn('f64', carve);
     this.firstChild = this.addDormantColumn('f64', carve);
     this.nextSibling = this.addDormantColumn('f64', carve);

@@ -8,19 +8,21 @@ const MAGIC = new TextEncoder().encode('SHOALSNP');
 const VERSION = 1;
 const CHECKSUM_BYTES = 8;
 
+type Regions = Pick<State, 'regions'> & Partial<Pick<State, 'reindex'>>;
+
 /** A copy of each region's used bytes. */
-export function copyRegions(state: State): Uint8Array[] {
+export function copyRegions(state: Regions): Uint8Array[] {
   return state.regions.map((region) => bytesOf(region.array, region.used()).slice());
 }
 
 /** Replaces the state with what `copyRegions` gave for the same schema and layout. */
-export function replaceRegions(state: State, contents: readonly Uint8Array[]): void {
+export function replaceRegions(state: Regions, contents: readonly Uint8Array[]): void {
   const before = state.regions.map((region) => bytesOf(region.array, region.used()));
   for (const [index, { array }] of state.regions.entries()) {
     before[index].fill(0, contents[index].length);
     bytesOf(array).set(contents[index]);
   }
-  state.reindex();
+  state.reindex?.();
 }
 
 function checksumOf(state: State, parts: readonly Uint8Array[]): Uint8Array {

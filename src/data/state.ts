@@ -47,25 +47,19 @@ export class State {
   readonly scenes: LoadedScenes;
   /** Every byte that matters, in the order that hashes and snapshots take them. */
   readonly regions: readonly Region[];
+  /** Set by the room, which knows what there is to derive. */
+  derive: (name: string) => unknown = () => undefined;
   private readonly header: Float64Array;
   private readonly tablesByName: ReadonlyMap<string, Table>;
 
   static build(constants: RoomConstants, kernels: Kernels, memory: Memory): State {
     const { definition: schema, layout } = constants;
     const nodes = [...schema.kinds, schema.players].reduce((sum, { max }) => sum + max, 0);
-    const holds = (node: Handle, id: number): boolean => {
-      const row = state.rowOf(node);
-      return row >= 0 && state.tableOf(node).tags.has(row, id);
-    };
     const tagIndex = memory.block(
       'the tag index',
-      (carve) => new TagIndex(carve, layout.tags.length, nodes, holds),
+      (carve) => new TagIndex(carve, layout.tags.length, nodes, schema.heapBytes),
     );
-    const state: State = memory.block(
-      "a room's state",
-      (carve) => new State(constants, kernels, tagIndex, carve),
-    );
-    return state;
+    return memory.block("a room's state", (carve) => new State(constants, kernels, tagIndex, carve));
   }
 
   private constructor(
@@ -89,10 +83,11 @@ export class State {
     const roots = new RootValues(carve, stores);
     const pool = new GuidPool(roots);
     this.scenes = new LoadedScenes(roots);
-    const context: NodeContext = { ...stores, layout, pool, tagIndex };
-    this.nodeTables = [...schema.kinds, schema.players].map(
-      (kind, index) => new NodeTable(kind, index, carve, context),
-    );
+    const tables: NodeTable[] = [];
+    const context: NodeContext = { ...stores, layout, pool, tagIndex, tables };
+    for (const kind of [...schema.kinds, schema.players])
+      tables.push(new NodeTable(kind, tables.length, carve, context));
+    this.nodeTables = tables;
     this.kinds = this.nodeTables.slice(0, -1);
     this.players = this.nodeTables[this.kinds.length];
     this.resources = schema.resources.map(
@@ -160,8 +155,23 @@ export class State {
     return this.tableOf(node).numbers[slotOf(node)];
   }
 
-  inCreationOrder(nodes: Handle[]): Handle[] {
-    return nodes.sort((first, second) => this.numberOf(first) - this.numberOf(second));
+  /** With `rankOf`, by that first. */
+  inCreationOrder(nodes: Handle[], rankOf: (node: Handle) => number = () => 0): Handle[] {
+    const ranks = new Float64Array(nodes.length);
+    const numbers = new Float64Array(nodes.length);
+    const compare = (first: number, second: number): number =>
+      ranks[first] - ranks[second] || numbers[first] - numbers[second];
+    let isSorted = true;
+    for (let index = 0; index < nodes.length; index++) {
+      ranks[index] = rankOf(nodes[index]);
+      numbers[index] = this.numberOf(nodes[index]);
+      isSorted &&= index === 0 || compare(index - 1, index) < 0;
+    }
+    return isSorted
+      ? nodes
+      : Array.from(nodes.keys())
+          .sort(compare)
+          .map((index) => nodes[index]);
   }
 
   /** Adds a node from checked values. Returns null if its kind is full. */

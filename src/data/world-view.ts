@@ -146,14 +146,19 @@ export class WorldView<Readable extends Component = Component> {
 
   /** The active nodes with a tag: scene by scene in load order, then the persistent, each in creation order. */
   findAll(tag: TagKey | Guid): Handle[] {
-    return this.activeWith(tag).sort((first, second) => this.compareForFinding(first, second));
+    return this.state.inCreationOrder(this.activeWith(tag), this.sceneRank);
   }
 
   /** The first of `findAll`, or null. */
   find(tag: TagKey | Guid): Handle | null {
     let first: Handle | null = null;
     for (const node of this.activeWith(tag)) {
-      if (first === null || this.compareForFinding(node, first) < 0) first = node;
+      const order =
+        first === null
+          ? -1
+          : this.sceneRank(node) - this.sceneRank(first) ||
+            this.state.numberOf(node) - this.state.numberOf(first);
+      if (order < 0) first = node;
     }
     return first;
   }
@@ -241,10 +246,6 @@ export class WorldView<Readable extends Component = Component> {
     return active;
   }
 
-  private compareForFinding(first: Handle, second: Handle): number {
-    const { state } = this;
-    // Scene 0, the persistent nodes, wraps round to the end.
-    const rank = (node: Handle): number => (state.hierarchy.sceneOf(node) - 1) >>> 0;
-    return rank(first) - rank(second) || state.numberOf(first) - state.numberOf(second);
-  }
+  /** Scene 0, the persistent nodes, wraps round to the end. */
+  private readonly sceneRank = (node: Handle): number => (this.state.hierarchy.sceneOf(node) - 1) >>> 0;
 }

@@ -19,6 +19,13 @@ import { type MaybeNode, WorldView } from './world-view.ts';
 /** Values for a new node's components. What is left out takes its default, and an optional component is absent. */
 export type NodeValues<K extends Kind> = Patch<StructField<FieldsOf<K['components']>>>;
 
+/** Something that is worked out from the state, such as an index of colliders. */
+export interface Derived<Read = unknown> {
+  readonly name: string;
+  /** For the compiler alone. */
+  readonly read?: Read;
+}
+
 /**
  * Reads and changes a room at once. A change to a node that is gone, or to a component that its kind lacks,
  * does nothing and returns false.
@@ -115,6 +122,12 @@ export class World<
     if (this.permits) throw new ShoalError('a system reaches a resource through its reads or writes');
     const [{ store, dependency }] = this.state.table(resource).parts.values();
     return store.live?.({ name: dependency, at: () => 0 }) as Live<R['field']>;
+  }
+
+  /** Works it out from the state as it is now. A system lists it in its reads instead. */
+  query<Read>(derived: Derived<Read>): Read {
+    if (this.permits) throw new ShoalError(`a system reaches "${derived.name}" through its reads`);
+    return this.state.derive(derived.name) as Read;
   }
 
   /** Adds to a resource's numbers. Each stops at its field's bounds. */

@@ -6,13 +6,15 @@ import { mapsAsObjects } from '../../protocol/value-check.ts';
 import { encodeChecked } from '../../protocol/value-codec.ts';
 import { checkInteger } from '../data/definition-check.ts';
 import { dumpState } from '../data/dump.ts';
+import { readSave } from '../data/scenes/read-save.ts';
+import { writeSave } from '../data/scenes/write-save.ts';
 import { Bot } from '../system/bot.ts';
-import { fileError } from '../system/json-file.ts';
+import { fileError, readText } from '../system/json-file.ts';
 import type { LoadedGame } from '../system/loading/game-build.ts';
 import { ReplayRecorder } from '../system/replay/replay-recorder.ts';
 import { startRecordOf } from '../system/room-options.ts';
 import { LocalRoom } from '../system/tick/local-room.ts';
-import type { Stepper } from '../system/tick/room.ts';
+import type { Room, Stepper } from '../system/tick/room.ts';
 import { Seating } from '../system/tick/seating.ts';
 import { type GameOptions, optionsOf, withPool } from './game-options.ts';
 import { checkOutputPath } from './output-path.ts';
@@ -29,6 +31,10 @@ export interface RunOptions extends GameOptions {
   readonly record?: string;
   /** A file for the last state, as JSON. */
   readonly dump?: string;
+  /** A save to start from, instead of the game's own start. */
+  readonly load?: string;
+  /** A file for the last state, as a save. */
+  readonly save?: string;
   /** Runs each system twice, on this thread, and fails on hidden state or an undeclared write. */
   readonly check?: boolean;
   /** Ends the run early, at a whole tick. */
@@ -50,14 +56,11 @@ export interface RunResult {
 
 /** Simulates one room as fast as it goes. If a tick fails, the replay is still written, and reproduces it. */
 export function run(folder: string, options: RunOptions): Promise<RunResult> {
-  const { ticks, seed = 0, bots = 0, record, dump, check = false } = options;
+  const { ticks, seed = 0, bots = 0, record, dump, load, save, check = false } = options;
   return withPool(folder, options, async (game, pool) => {
     checkInteger('ticks', ticks, 0, Number.MAX_SAFE_INTEGER);
     checkInteger('bots', bots, 0, game.definition.players.max);
-    const outputs = [record, dump].filter((path) => path !== undefined);
-    for (const path of outputs) checkOutputPath(path);
-    if (new Set(outputs.map((path) => resolve(path))).size < outputs.length)
-      throw new ShoalError(`${dump}: one file cannot be both the replay and the dump`);
+    checkFiles(options);
     const start = startRecordOf(game.definition, seed, optionsOf(game, options));
     const room = check ? new LocalRoom(game, pool.kernels, true) : pool.open(game);
     // The replay takes its name only once it is whole, so an older one of that name is never half lost.
@@ -65,11 +68,20 @@ export function run(folder: string, options: RunOptions): Promise<RunResult> {
       record === undefined ? undefined : new ReplayRecorder(room, `${record}.${process.pid}.partial`);
     const stepper: Stepper = recorder ?? room;
     try {
-      const played = await play(game, stepper, await stepper.start(start), { ...options, seed, bots });
+      const firstHash = load === undefined ? await stepper.start(start) : resume(stepper.room, load);
+      const played = await play(game, stepper, firstHash, { ...options, bots });
       const { state } = stepper.room;
       if (dump !== undefined) await writeFile(dump, `${JSON.stringify(dumpState(state), mapsAsObjects)}\n`);
+      if (save !== undefined) await writeFile(save, writeSave(state));
       const workers = check ? 1 : pool.workers;
-      return { ticks: state.tick, nodes: state.nodeCount, ...played, seed, workers, simd: pool.kernels.simd };
+      return {
+        ticks: state.tick,
+        nodes: state.nodeCount,
+        ...played,
+        seed: state.seed,
+        workers,
+        simd: pool.kernels.simd,
+      };
     } finally {
       await stepper.close();
       if (recorder) moveFile(recorder.path, record as string);
@@ -77,20 +89,53 @@ export function run(folder: string, options: RunOptions): Promise<RunResult> {
   });
 }
 
+function checkFiles({ record, dump, save, load, seed, options, assignments }: RunOptions): void {
+  const outputs = Object.entries({ replay: record, dump, save }).filter(
+    ([, path]) => path !== undefined,
+  ) as string[][];
+  for (const [role, path] of outputs) {
+    checkOutputPath(path);
+    const [firstRole] = outputs.find(([, other]) => resolve(other) === resolve(path)) as string[];
+    if (firstRole !== role)
+      throw new ShoalError(`${path}: one file cannot be both the ${firstRole} and the ${role}`);
+  }
+  if (load !== undefined && (record ?? seed ?? options ?? assignments) !== undefined) {
+    throw new ShoalError(
+      "a save has its own seed and options, and a replay begins at a game's start; use --load without those",
+    );
+  }
+}
+
+function resume({ state, hash, game }: Room, path: string): bigint {
+  const text = readText(path);
+  try {
+    for (const loss of readSave(state, text)) game.report({ level: 'warning', text: `${path}: ${loss}` });
+  } catch (error) {
+    if (error instanceof ShoalError) error.message = `${path}: ${error.message}`;
+    throw error;
+  }
+  hash.update();
+  return hash.value;
+}
+
 async function play(
   game: LoadedGame,
   stepper: Stepper,
   firstHash: bigint,
-  { ticks, seed, bots, check, signal, onProgress }: RunOptions & { seed: number; bots: number },
+  { ticks, bots, check, signal, onProgress }: RunOptions & { bots: number },
 ): Promise<Pick<RunResult, 'hash' | 'msPerTick'>> {
   const { players } = game.definition;
-  const seating = new Seating(players.max);
-  const seated = Array.from({ length: bots }, () => new Bot(game, seed, seating.join()));
+  const { state } = stepper.room;
+  checkInteger('bots', bots, 0, players.max - state.players.count);
+  const seating = new Seating(players.max, state.players.slots.subarray(0, state.players.count));
+  const seated = new Map(
+    Array.from({ length: bots }, () => seating.join()).map((seat) => [seat, new Bot(game, state.seed, seat)]),
+  );
   const times = new TickTimes();
   let hash = firstHash;
   for (let tick = 1; tick <= ticks && !signal?.aborted; tick++) {
-    for (const [seat, bot] of seated.entries()) {
-      const input = bot.think(tick);
+    for (const [seat, bot] of seated) {
+      const input = bot.think(state.tick + 1);
       if (input !== undefined) seating.input(seat, encodeChecked(players.input.field, input, 'input'));
     }
     const record = seating.take();

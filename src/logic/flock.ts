@@ -82,7 +82,7 @@ export function flock<K extends Kind>(options: FlockOptions<K>): System {
     declares: 'system',
     name,
     uses: [each, options.position, options.velocity, ...(isResource(bounds) ? [bounds] : [])],
-    plan: (workshop) => planFlock(ownerOf({ name }), options as FlockOptions, workshop),
+    plan: (workshop) => planFlock(ownerOf({ name }, workshop.prefix), options as FlockOptions, workshop),
   };
 }
 

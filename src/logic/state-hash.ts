@@ -1,6 +1,6 @@
 import type { State } from '../data/state.ts';
 import { bytesOf, type Carve, STRUCTURE } from '../data/storage/memory.ts';
-import type { Job } from './jobs/job.ts';
+import { type Job, runWhole } from './jobs/job.ts';
 
 /** Part of the hash's definition: changing it changes every hash. */
 const PIECE_BYTES = 1 << 18;
@@ -44,9 +44,8 @@ export class StateHash {
     return this.state.kernels.hash([bytesOf(this.digests, DIGEST_BYTES * this.pieces[0])]);
   }
 
-  /** Runs the job on this thread. */
   update(): void {
-    for (let piece = this.job.prepare() - 1; piece >= 0; piece--) this.job.run(piece);
+    runWhole(this.job);
   }
 
   private partsOf(piece: number): Uint8Array[] {

@@ -28,6 +28,7 @@ import { t, type VectorField } from '../data/field-builders.ts';
 import type { Random } from '../data/random.ts';
 import type { World } from '../data/world.ts';
 import type { Space } from '../logic/replication/encoder-plan.ts';
+import type { Scratch } from '../logic/systems/scratch.ts';
 import { ownerOf, type System } from '../logic/systems/system.ts';
 import type { LayoutBuilder } from './layout/layout-builder.ts';
 
@@ -70,6 +71,8 @@ export interface GameDefinition<
   readonly systems?: readonly System[];
   /** Puts nodes into cells of this size, so that a client is sent only those near its view. */
   readonly space?: { readonly position: Component<string, VectorField<'x' | 'y'>>; readonly cell: number };
+  /** Colliders that hooks query and no system reads. */
+  readonly colliders?: readonly Scratch[];
   /** Bytes for strings, lists, maps and tags. */
   readonly heapBytes?: number;
   /** Registers the groups and tags that code declares. */
@@ -104,6 +107,7 @@ export interface Game extends StateSchema, Hooks {
   /** It is among the resources too. */
   readonly options: Resource;
   readonly systems: readonly System[];
+  readonly colliders: readonly Scratch[];
   readonly space?: Space;
   layout?(builder: LayoutBuilder): void;
   bot?(context: BotContext<unknown>): unknown;
@@ -121,6 +125,7 @@ const OPTIONS = [
   'events',
   'systems',
   'space',
+  'colliders',
   'heapBytes',
 ];
 const DEFAULT_TICK_RATE = 30;
@@ -140,6 +145,7 @@ export function defineGame<
     resources = [],
     events = [],
     systems = [],
+    colliders = [],
     options = resource('options', {}),
   } = definition;
   const {
@@ -153,16 +159,26 @@ export function defineGame<
   checkDeclaredList('defineGame() resources', resources, 'resource');
   checkDeclaredList('defineGame() events', events, 'event');
   checkDeclaredList('defineGame() systems', systems, 'system');
+  checkDeclaredList('defineGame() colliders', colliders, 'scratch');
   checkDeclared('defineGame() players', seats, 'players');
   checkDeclared('defineGame() options', options, 'resource');
   for (const name of FUNCTIONS) {
     if (definition[name] !== undefined) checkFunction(`defineGame() ${name}`, definition[name]);
   }
 
+  const provided = systems.flatMap(({ provides = [] }) => provides);
   const game = {
     ...definition,
-    ...{ declares: 'defineGame', tickRate, heapBytes, kinds, players: seats, events, systems, options },
-    resources: [...resources.filter((each) => each !== options), options],
+    ...{ declares: 'defineGame', tickRate, heapBytes, kinds, players: seats, systems, colliders, options },
+    events: [
+      ...events,
+      ...provided.filter((each) => each.declares === 'event' && !events.includes(each as E)),
+    ],
+    resources: [
+      ...resources.filter((each) => each !== options),
+      ...provided.filter((each) => each.declares === 'resource'),
+      options,
+    ],
   } as Game;
   checkNames(game);
   if (game.space !== undefined) checkSpace(game, game.space);
@@ -175,7 +191,11 @@ function checkNames(game: Game): void {
   if (tables.length > limits.tables) {
     throw misuse('defineGame()', `at most ${limits.tables - 2} kinds and resources`, tables.length - 2);
   }
-  for (const list of [tables, game.events, game.systems]) {
+  const scratch = new Set([
+    ...game.colliders,
+    ...game.systems.flatMap(({ uses }) => uses).filter((used) => used.declares === 'scratch'),
+  ]);
+  for (const list of [tables, game.events, game.systems, [...scratch]]) {
     const names = list.map(({ name }) => name);
     const repeated = list.find(({ name }, index) => names.indexOf(name) < index);
     if (repeated)
@@ -188,7 +208,7 @@ function checkNames(game: Game): void {
   const isListed = (used: System['uses'][number]): boolean =>
     used.declares === 'component'
       ? fields.get(used.name) === used.field
-      : [...tables, ...game.events].includes(used);
+      : [...tables, ...game.events, ...scratch].includes(used);
   for (const { name, field } of [...game.kinds, game.players].flatMap((kind) =>
     Object.values(kind.components),
   )) {
@@ -196,14 +216,14 @@ function checkNames(game: Game): void {
       throw new ShoalError(`defineGame(): two different components are named "${name}"`);
     fields.set(name, field);
   }
-  for (const system of game.systems) {
-    const missing = system.uses.find((used) => !isListed(used));
+  for (const user of [...game.systems, ...scratch]) {
+    const missing = user.uses.find((used) => !isListed(used));
     if (!missing) continue;
     const where = { component: 'no listed kind has', players: "is not defineGame()'s players" }[
       missing.declares as string
     ];
     throw new ShoalError(
-      `${ownerOf(system)} uses the ${missing.declares} "${missing.name}", which ${where ?? `is not in defineGame()'s ${missing.declares}s`}`,
+      `${user.declares === 'system' ? ownerOf(user) : `"${user.name}"`} uses the ${missing.declares} "${missing.name}", which ${where ?? `is not in defineGame()'s ${missing.declares}s`}`,
     );
   }
 }

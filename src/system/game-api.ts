@@ -4,5 +4,8 @@ export { t } from '../data/field-builders.ts';
 export { layerGroup, layerValue, tag } from '../data/layers/keys.ts';
 export { allOf, anyOf, noneOf } from '../data/layers/selector.ts';
 export { flock } from '../logic/flock.ts';
+export { buffer } from '../logic/systems/buffer.ts';
 export { all, system } from '../logic/systems/define-system.ts';
+export { pipeline } from '../logic/systems/pipeline.ts';
+export { reduction } from '../logic/systems/reduction.ts';
 export { defineGame } from './define-game.ts';

@@ -52,10 +52,10 @@ describe.each(everyWidth)('with $simd', (kernels) => {
   test.each([Float32Array, Float64Array])(
     'a NaN is found wherever it is in the range, and not outside it',
     (Column) => {
-      for (let row = 0; row < 70; row++) {
-        const column = new Column(70).fill(Number.POSITIVE_INFINITY);
+      for (let row = 0; row < 300; row++) {
+        const column = new Column(300).fill(Number.POSITIVE_INFINITY).fill(Number.NEGATIVE_INFINITY, 150);
         column[row] = Number.NaN;
-        expect(kernels.findNaN(column, 3, 67)).toBe(row >= 3 && row < 67 ? row : -1);
+        expect(kernels.findNaN(column, 3, 297)).toBe(row >= 3 && row < 297 ? row : -1);
       }
     },
   );

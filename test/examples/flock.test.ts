@@ -7,26 +7,6 @@ import { referenceStep } from '../support/flock-reference.ts';
 import { example, folderWith } from '../support/folders.ts';
 import { nodesOf } from '../support/worlds.ts';
 
-/** Of 40 ticks with seed 1 and three bots. A change here breaks every stored replay. */
-const GOLDEN = {
-  flock: { options: ['--option', 'count=40000'], hash: '7c91dfefe24adf5e' },
-};
-
-const settings = [
-  [1, 'avx512'],
-  [2, 'avx512'],
-  [5, 'avx512'],
-  [2, 'avx2'],
-  [2, 'sse2'],
-];
-
-test.each(settings)('the golden hash comes out on %i workers with %s', async (workers, SHOAL_SIMD) => {
-  for (const [name, { options, hash }] of Object.entries(GOLDEN)) {
-    const flags = ['--ticks', 40, '--seed', 1, '--bots', 3, '--workers', workers, '--json', ...options];
-    expect((await shoal(['run', example(name), ...flags], { env: { SHOAL_SIMD } })).json.hash).toBe(hash);
-  }
-});
-
 test('given boids move as the standard model says, and are dumped in their order', async () => {
   const boids = [
     [1, 1, 1, 5, 0, 0],

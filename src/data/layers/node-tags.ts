@@ -1,5 +1,6 @@
 import type { Guid } from '../../../protocol/guid.ts';
-import type { Heap } from '../storage/heap.ts';
+import { type Handle, slotOf, tableOf } from '../../../protocol/handle.ts';
+import type { NodeContext } from '../node-table.ts';
 import type { Carve } from '../storage/memory.ts';
 import { Sequences } from '../storage/sequences.ts';
 import type { DormantColumn, Table } from '../table.ts';
@@ -19,8 +20,9 @@ export class NodeTags {
   private readonly layout: Layout;
   private readonly pool: GuidPool;
   private readonly index: TagIndex;
+  private readonly tables: readonly { readonly tags: NodeTags }[];
 
-  constructor(table: Table, carve: Carve, heap: Heap, layout: Layout, pool: GuidPool, index: TagIndex) {
+  constructor(table: Table, carve: Carve, { heap, layout, pool, tagIndex, tables }: NodeContext) {
     this.table = table;
     this.column = table.addDormantColumn('u32', carve);
     this.unresolved = new PairLists(table.addDormantColumn('u32', carve), heap);
@@ -28,7 +30,8 @@ export class NodeTags {
     this.ids = heap.views.u16;
     this.layout = layout;
     this.pool = pool;
-    this.index = index;
+    this.index = tagIndex;
+    this.tables = tables;
   }
 
   has(row: number, id: number): boolean {
@@ -42,12 +45,19 @@ export class NodeTags {
       this.unresolved.set(row, this.pool.intern(guid), 0);
       return;
     }
-    const position = this.runs.search(this.column.array[row], this.ids, id);
-    if (position >= 0) return;
-    const run = this.runs.insert(this.column.array[row], ~position);
-    this.ids[this.runs.at(run, ~position) >> 1] = id;
+    const before = this.column.array[row];
+    const position = ~this.runs.search(before, this.ids, id);
+    if (position < 0) return;
+    const length = this.runs.length(before);
+    const run = this.runs.insert(before, position);
+    const from = this.entryAt(before, 0);
+    const to = this.entryAt(run, 0);
+    const { places } = this.index;
+    if (position < length) places.copyWithin(to + position + 1, from + position, from + length);
+    if (position > 0 && run !== before) places.copyWithin(to, from, from + position);
+    this.ids[to + position] = id;
+    places[to + position] = this.index.add(id, this.table.handleAt(row));
     this.column.set(row, run);
-    this.index.added(id, this.table.handleAt(row));
   }
 
   remove(row: number, guid: Guid): void {
@@ -63,8 +73,11 @@ export class NodeTags {
 
   /** The tags that the node has, in id order. */
   guids(row: number): Guid[] {
+    const run = this.column.array[row];
     const guids: Guid[] = [];
-    this.forEach(row, (id) => guids.push(this.layout.tags[id].id));
+    for (let position = 0; position < this.runs.length(run); position++) {
+      guids.push(this.layout.tags[this.ids[this.entryAt(run, position)]].id);
+    }
     return guids;
   }
 
@@ -86,22 +99,33 @@ export class NodeTags {
 
   /** Tells an empty index of every tag. */
   reindex(): void {
-    if (!this.column.isAwake) return;
-    for (let row = 0; row < this.table.count; row++) {
-      this.forEach(row, (id) => this.index.added(id, this.table.handleAt(row)));
+    for (let row = 0; this.column.isAwake && row < this.table.count; row++) {
+      const run = this.column.array[row];
+      for (let entry = this.entryAt(run, 0); entry < this.entryAt(run, this.runs.length(run)); entry++) {
+        this.index.places[entry] = this.index.add(this.ids[entry], this.table.handleAt(row));
+      }
     }
   }
 
-  private forEach(row: number, visit: (id: number) => void): void {
-    const run = this.column.array[row];
-    const first = this.runs.at(run, 0) >> 1;
-    for (let at = first; at < first + this.runs.length(run); at++) visit(this.ids[at]);
+  /** Where one of a run's tags is among the heap's 16-bit words. */
+  private entryAt(run: number, position: number): number {
+    return this.runs.at(run, position) >> 1;
   }
 
   private removeAt(row: number, position: number): void {
+    const { places } = this.index;
     const run = this.column.array[row];
-    const id = this.ids[this.runs.at(run, position) >> 1];
+    const entry = this.entryAt(run, position);
+    const id = this.ids[entry];
+    const moved = this.index.remove(id, places[entry]);
+    if (moved !== 0) this.tables[tableOf(moved)].tags.setPlace(moved, id, places[entry]);
+    const end = this.entryAt(run, this.runs.length(run));
+    if (entry + 1 < end) places.copyWithin(entry, entry + 1, end);
     this.column.set(row, this.runs.remove(run, position));
-    this.index.removed(id);
+  }
+
+  private setPlace(node: Handle, id: number, place: number): void {
+    const run = this.column.array[this.table.rows[slotOf(node)]];
+    this.index.places[this.entryAt(run, this.runs.search(run, this.ids, id))] = place;
   }
 }

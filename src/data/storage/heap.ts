@@ -49,7 +49,7 @@ export class Heap {
 
   /** Returns the address of at least `bytes` zeros. */
   allocate(bytes: number): number {
-    const size = Math.max(LEAST_WORDS, HEAD_WORDS + 2 * Math.ceil(bytes / 8));
+    const size = sizeFor(bytes);
     const block = this.takeFree(size) || this.takeTop(size) || this.searchFree(size);
     if (block === 0) {
       throw new ShoalError(
@@ -86,6 +86,19 @@ export class Heap {
       header[TOP] = block === FIRST_BLOCK ? 0 : block;
       header[LAST_SIZE] = previousSize;
     }
+  }
+
+  /** Frees the end of an allocation, in place. */
+  shrink(address: number, bytes: number): void {
+    const { words } = this;
+    const block = (address >> 2) - HEAD_WORDS;
+    const size = sizeFor(bytes);
+    const rest = words[block + SIZE] - size;
+    if (rest < LEAST_WORDS) return;
+    words[block + SIZE] = size;
+    words[block + size + SIZE] = rest;
+    words[block + size + PREVIOUS_SIZE] = size;
+    this.free(address + 4 * size);
   }
 
   /** Frees everything. */
@@ -171,6 +184,10 @@ export class Heap {
     if (count > SHORT_RUN) this.words.fill(0, start, start + count);
     else for (let index = start; index < start + count; index++) this.words[index] = 0;
   }
+}
+
+function sizeFor(bytes: number): number {
+  return Math.max(LEAST_WORDS, HEAD_WORDS + 2 * Math.ceil(bytes / 8));
 }
 
 function listOf(size: number): number {

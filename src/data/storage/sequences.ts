@@ -3,6 +3,9 @@ import type { Heap } from './heap.ts';
 /** The length, padded so that elements can be aligned to 8. */
 const LENGTH_BYTES = 8;
 
+/** A run this small is not worth shrinking. */
+const SMALL_BYTES = 128;
+
 /**
  * Growable runs of equal-sized elements on the heap. A run is known by its address, and 0 is the empty one.
  * Whatever changes a length returns the run's new address.
@@ -48,9 +51,7 @@ export class Sequences {
     const length = this.length(run);
     let grown = run;
     if (LENGTH_BYTES + (length + 1) * stride > this.heap.capacity(run)) {
-      grown = this.create(length, 2 * length);
-      bytes.copyWithin(this.at(grown, 0), this.at(run, 0), this.at(run, length));
-      this.heap.free(run);
+      grown = this.moved(run, 2 * length);
     }
     if (index < length) {
       const at = this.at(grown, index);
@@ -71,6 +72,9 @@ export class Sequences {
       this.bytes.copyWithin(this.at(run, index), this.at(run, index + 1), this.at(run, last + 1));
     this.zero(this.at(run, last));
     this.words[run >> 2] = last;
+    const bytes = last * this.stride;
+    if (this.heap.capacity(run) > Math.max(SMALL_BYTES, 4 * bytes))
+      this.heap.shrink(run, LENGTH_BYTES + 2 * bytes);
     return run;
   }
 
@@ -89,6 +93,14 @@ export class Sequences {
       else high = middle;
     }
     return ~low;
+  }
+
+  private moved(run: number, capacity: number): number {
+    const length = this.length(run);
+    const copy = this.create(length, capacity);
+    this.bytes.copyWithin(this.at(copy, 0), this.at(run, 0), this.at(run, length));
+    this.heap.free(run);
+    return copy;
   }
 
   private zero(at: number): void {

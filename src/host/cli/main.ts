@@ -48,6 +48,8 @@ withRoomOptions(program.command('run'))
   .option('--bots <count>', 'bots that join at tick 1', toNumber)
   .option('--record <file>', 'write a replay')
   .option('--dump <file>', 'write the last state as JSON')
+  .option('--load <file>', "start from a save, instead of the game's own start")
+  .option('--save <file>', 'write the last state as a save')
   .option('--check', 'run each system twice, to find hidden state and undeclared writes')
   .action(lazily(async () => (await import('./run-command.ts')).runCommand));
 

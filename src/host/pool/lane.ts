@@ -34,8 +34,10 @@ export default function runLane(task: LaneTask): LaneResult {
 }
 
 function work(id: number, run: number): number {
-  const scheduler = rooms.get(id)?.scheduler;
-  if (!scheduler) return UNKNOWN_ROOM;
+  const room = rooms.get(id)?.fastestView();
+  if (!room) return UNKNOWN_ROOM;
+  rooms.set(id, room);
+  const { scheduler } = room;
   const started = performance.now();
   Atomics.store(whereabouts, ownWord, id);
   if (run === ALONE) scheduler.runAlone();

@@ -2,6 +2,8 @@
 export interface Job {
   /** Who is to blame if it fails, such as `system "swim"`. The jobs of one system share it. */
   readonly owner: string;
+  /** Which of its owner's jobs it is, for traces. */
+  readonly stage?: string;
   /** Dependencies, such as "fish.position". Writing includes reading. */
   readonly reads: readonly string[];
   readonly writes: readonly string[];
@@ -11,6 +13,11 @@ export interface Job {
    */
   prepare(): number;
   run(chunk: number): void;
+}
+
+/** Runs all of a job on this thread. */
+export function runWhole(job: Job): void {
+  for (let chunk = 0, chunks = job.prepare(); chunk < chunks; chunk++) job.run(chunk);
 }
 
 /** For each job, the earlier ones that it waits for, so that the result is that of running them in list order. */

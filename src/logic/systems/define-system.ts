@@ -12,6 +12,7 @@ import {
 } from '../../data/definition-check.ts';
 import { checkSelector } from '../../data/layers/selector.ts';
 import { flagField } from '../../data/placement.ts';
+import type { Scratch } from './scratch.ts';
 import { ownerOf, type System } from './system.ts';
 import { planSystem } from './system-jobs.ts';
 import type {
@@ -23,8 +24,6 @@ import type {
   Writable,
 } from './system-types.ts';
 
-/** Few enough to share out, and enough that claiming a chunk costs nothing beside running it. */
-const DEFAULT_CHUNK = 4096;
 const OPTIONS = ['each', 'where', 'reads', 'writes', 'lookups', 'changes', 'serial', 'chunk', 'run'];
 const KINDS = ['kind', 'players'];
 
@@ -63,15 +62,7 @@ export function system<
   checkName('system() name', name);
   const thing = ownerOf({ name });
   checkOptions(thing, definition, OPTIONS);
-  const {
-    where,
-    reads = {},
-    writes = {},
-    lookups = [],
-    changes = [],
-    serial,
-    chunk = DEFAULT_CHUNK,
-  } = definition;
+  const { where, reads = {}, writes = {}, lookups = [], changes = [], serial, chunk } = definition;
   const each = 'each' in definition ? ([definition.each].flat() as Kind[]) : [];
   if (Array.isArray(definition.each) && each.length === 0)
     throw misuse(`${thing} each`, 'at least one kind', each);
@@ -107,7 +98,7 @@ function checkDeclarations(thing: string, specification: SystemSpecification): v
     throw new ShoalError(`${thing} has a where, but no each to pick from`);
   checkDeclaredList(`${thing} lookups`, lookups, 'component');
   checkDeclaredList(`${thing} changes`, changes, 'component', ...KINDS);
-  checkInteger(`${thing} chunk`, chunk, 1, limits.nodesPerKind);
+  if (chunk !== undefined) checkInteger(`${thing} chunk`, chunk, 1, limits.nodesPerKind);
   checkFunction(`${thing} run`, run);
 
   const checkHanded = (
@@ -125,11 +116,21 @@ function checkDeclarations(thing: string, specification: SystemSpecification): v
       for (const kind of each) checkComponentOf(place, kind, item);
     }
   };
-  checkHanded('reads', reads, ['component', 'resource', 'event', 'all']);
-  checkHanded('writes', writes, ['component', 'resource', 'all']);
+  checkHanded('reads', reads, ['component', 'resource', 'event', 'all', 'scratch']);
+  checkHanded('writes', writes, ['component', 'resource', 'all', 'scratch']);
+  for (const [key, item] of Object.entries(writes)) {
+    if (item.declares === 'scratch' && item.writers === 'none')
+      throw new ShoalError(`${thing} writes.${key}: "${item.name}" can only be read`);
+  }
   const twice = Object.keys(reads).find((key) => key in writes);
   if (twice)
     throw new ShoalError(`${thing} has "${twice}" in both reads and writes; writes alone allows both`);
+}
+
+function isSharedOut({ writers }: Scratch, each: readonly Kind[]): boolean {
+  return (
+    writers === 'any' || (typeof writers === 'object' && each.every(({ name }) => name === writers.name))
+  );
 }
 
 /** Chunks run at once, so each may write only its own rows, and may not read what the others write. */
@@ -142,6 +143,7 @@ function refuseRaces(thing: string, { each, reads, writes, lookups, changes }: S
   if (changes.length > 0) refuse(`changes "${changes[0].name}" by handle`, 'use the queue');
   const written = new Set<string>();
   for (const item of Object.values(writes)) {
+    if (item.declares === 'scratch' && isSharedOut(item, each)) continue;
     if (item.declares !== 'component') refuse(`writes all of "${item.name}"`, 'use the queue');
     written.add(item.name);
   }

@@ -4,7 +4,10 @@ import type { NodeTable } from '../../data/node-table.ts';
 import type { State } from '../../data/state.ts';
 import { HEAP, STRUCTURE } from '../../data/storage/memory.ts';
 import type { Part, Table } from '../../data/table.ts';
-import type { Readable, Rows, SystemSpecification } from './system-types.ts';
+import { type Pins, pinned } from './pins.ts';
+import type { Handout } from './scratch.ts';
+import type { Workshop } from './system.ts';
+import type { Readable, Rows, SystemSpecification, Writable } from './system-types.ts';
 
 /** Columns that a system writes directly, and so may leave in a state that no field allows. */
 export interface Written {
@@ -21,18 +24,36 @@ export class SystemAccess {
   readonly written: Written[] = [];
   /** The presence columns of the optional components that it declares. */
   readonly required: Uint8Array[] = [];
-  readonly handed: Record<string, unknown>;
+  readonly handed: object;
+  private readonly workshop: Workshop;
+  private readonly mostChunks: number;
+  private readonly handouts: Handout[] = [];
   private readonly state: State;
   private readonly own: NodeTable | undefined;
-  private readonly events: [key: string, index: number][] = [];
+  private readonly pins: Pins | undefined;
+  private readonly events: { readonly index: number; values: unknown[] }[] = [];
 
-  constructor(specification: SystemSpecification, state: State, own: NodeTable | undefined) {
+  constructor(
+    specification: SystemSpecification,
+    workshop: Workshop,
+    own: NodeTable | undefined,
+    mostChunks: number,
+  ) {
+    const { state, pins } = workshop;
+    this.workshop = workshop;
+    this.mostChunks = mostChunks;
     this.state = state;
     this.own = own;
-    this.handed = {
-      ...mapValues(specification.reads, (item, key) => this.hand(key, item, false)),
-      ...mapValues(specification.writes, (item, key) => this.hand(key, item, true)),
-    };
+    // One function runs over all of a system's kinds, so it cannot be compiled for any one of them.
+    this.pins = specification.each.length > 1 ? undefined : pins;
+    const handed = Object.defineProperties(
+      {},
+      {
+        ...mapValues(specification.reads, (item) => this.describe(item, false)),
+        ...mapValues(specification.writes, (item) => this.describe(item, true)),
+      },
+    );
+    this.handed = this.pins ? pinned(handed) : handed;
     for (const component of specification.lookups) this.useEverywhere(component, false);
     for (const item of specification.changes) {
       if (item.declares === 'component') this.useEverywhere(item, true);
@@ -40,12 +61,23 @@ export class SystemAccess {
     }
   }
 
-  /** Decodes the events that it reads. */
-  refresh(): void {
-    for (const [key, index] of this.events) this.handed[key] = this.state.events.read(index);
+  beforeChunk(chunk: number): void {
+    for (const event of this.events) event.values = this.state.events.read(event.index);
+    for (const handout of this.handouts) handout.beforeChunk?.(chunk);
   }
 
-  private hand(key: string, item: Readable<Kind>, isWritten: boolean): unknown {
+  afterChunk(): void {
+    for (const handout of this.handouts) handout.afterChunk?.();
+  }
+
+  private describe(item: Readable<Kind>, isWritten: boolean): PropertyDescriptor {
+    if (item.declares !== 'event') return { enumerable: true, value: this.hand(item, isWritten) };
+    const event = { index: this.state.events.indexOf(item), values: [] };
+    this.events.push(event);
+    return { enumerable: true, get: () => event.values };
+  }
+
+  private hand(item: Writable<Kind>, isWritten: boolean): unknown {
     switch (item.declares) {
       case 'component':
         return this.columnsOf(this.own as NodeTable, item, isWritten, false);
@@ -56,14 +88,18 @@ export class SystemAccess {
         );
         return Object.assign(new TableRows(table), columns);
       }
+      case 'scratch': {
+        const store = this.workshop.scratch.of(item, this.workshop);
+        (isWritten ? this.writes : this.reads).add(store.dependency);
+        const handout = store.hand({ table: this.own, isWriter: isWritten, mostChunks: this.mostChunks });
+        this.handouts.push(handout);
+        return handout.value;
+      }
       case 'resource': {
         const [part] = this.state.table(item).parts.values();
         this.use(part, isWritten);
         return part.store.live?.({ name: part.dependency, at: () => 0 });
       }
-      case 'event':
-        this.events.push([key, this.state.events.indexOf(item)]);
-        return [];
     }
   }
 
@@ -72,7 +108,7 @@ export class SystemAccess {
     this.use(part, isWritten);
     if (isWritten) this.written.push({ table, part, isWhole });
     if (part.presence && !isWhole) this.required.push(part.presence);
-    return part.store.columns(part.dependency);
+    return this.pins?.columnsOf(table, part) ?? part.store.columns(part.dependency);
   }
 
   private useEverywhere({ name }: Component, isWritten: boolean): void {

@@ -13,6 +13,10 @@ import { ownerOf, type Plan, type Workshop } from './system.ts';
 import { SystemAccess } from './system-access.ts';
 import type { SystemContext, SystemSpecification } from './system-types.ts';
 
+// Enough chunks to share out, and few enough that claiming one costs nothing beside running it.
+const LEAST_CHUNK = 2048;
+const MOST_CHUNKS = 64;
+
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 /** A TypeScript system is one job for each kind that it runs over. */
@@ -35,6 +39,7 @@ export function refusePromise(result: unknown): void {
 
 class SystemJob implements Job {
   readonly owner: string;
+  readonly stage: string | undefined;
   readonly reads: readonly string[];
   readonly writes: readonly string[];
   private readonly specification: SystemSpecification;
@@ -42,7 +47,7 @@ class SystemJob implements Job {
   private readonly table: NodeTable | undefined;
   private readonly access: SystemAccess;
   private readonly context: Mutable<SystemContext<World>>;
-  private readonly rowsPerChunk: number;
+  private readonly fixedChunk: number | undefined;
   private readonly stream: number;
   private readonly placeInQueue: number;
   /** The rows to run over, when that is not all of them. */
@@ -50,17 +55,19 @@ class SystemJob implements Job {
 
   constructor(specification: SystemSpecification, workshop: Workshop, table: NodeTable | undefined) {
     const { state, carve, dt, queue, queueBuffer } = workshop;
-    this.owner = ownerOf(specification);
+    this.owner = ownerOf(specification, workshop.prefix);
+    this.stage = table?.name;
     this.specification = specification;
     this.workshop = workshop;
     this.table = table;
-    this.access = new SystemAccess(specification, state, table);
+    const mostChunks = specification.chunk ? Math.ceil((table?.max ?? 1) / specification.chunk) : MOST_CHUNKS;
+    this.access = new SystemAccess(specification, workshop, table, mostChunks);
     this.reads = [...this.access.reads];
     this.writes = [...this.access.writes];
     // Addresses on the heap depend on the order of allocations.
     const isSerial = specification.serial || this.access.writes.has(HEAP);
-    this.rowsPerChunk = isSerial ? (table?.max ?? 1) : specification.chunk;
-    this.stream = streamOf(`${specification.name} ${table?.name ?? ''}`);
+    this.fixedChunk = isSerial ? (table?.max ?? 1) : specification.chunk;
+    this.stream = streamOf(`${workshop.prefix}${specification.name} ${table?.name ?? ''}`);
     this.placeInQueue = queueBuffer.register(this.owner);
     this.selected = carve('u32', bitWords(table?.max ?? 0));
 
@@ -73,6 +80,11 @@ class SystemJob implements Job {
       return table.checkedHandleAt(row);
     };
     this.context = { start: 0, end: 0, dt, tick: 0, random, queue, world, node };
+  }
+
+  /** A serial system may spawn, but its size is fixed. No other sees the count change. */
+  private get rowsPerChunk(): number {
+    return this.fixedChunk ?? LEAST_CHUNK * Math.ceil((this.table?.count || 1) / (LEAST_CHUNK * MOST_CHUNKS));
   }
 
   prepare(): number {
@@ -96,7 +108,7 @@ class SystemJob implements Job {
     const end = Math.min(start + this.rowsPerChunk, table?.count ?? 0);
     random.key(state.seed, state.tick, this.stream, chunk);
     this.context.tick = state.tick;
-    this.access.refresh();
+    this.access.beforeChunk(chunk);
 
     if (table && this.isSelective(table)) {
       for (let first = nextRow(selected, start, end, 1); first < end; ) {
@@ -112,6 +124,7 @@ class SystemJob implements Job {
       for (const column of part.columns)
         checkColumn(state.kernels, column, isWhole ? 0 : start, isWhole ? written.count : end);
     }
+    this.access.afterChunk();
     queueBuffer.flush(this.placeInQueue, chunk);
   }
 

@@ -8,6 +8,7 @@ import type { Live, ReadColumns, View, WriteColumns } from '../../data/storage/l
 import type { World } from '../../data/world.ts';
 import type { MaybeNode, WorldView } from '../../data/world-view.ts';
 import type { Queue } from './queue.ts';
+import type { Scratch } from './scratch.ts';
 
 /** Some columns of every node of a kind. */
 export interface All<C extends Components = Components> {
@@ -22,7 +23,7 @@ type ByName<K> = K extends Kind<string, infer C> ? { [Key in keyof C as C[Key]['
 /** The components that every one of the kinds `K` has. */
 export type ComponentOf<K> = [K] extends [never] ? never : Component<keyof ByName<K> & string>;
 
-export type Writable<K> = ComponentOf<K> | Resource | All;
+export type Writable<K> = ComponentOf<K> | Resource | All | Scratch;
 export type Readable<K> = Writable<K> | GameEvent;
 
 export interface Rows {
@@ -43,7 +44,9 @@ type Read<T> =
         ? readonly Value<F>[]
         : T extends All<infer C>
           ? Rows & { readonly [Key in keyof C]: ReadColumns<C[Key]['field']> }
-          : never;
+          : T extends Scratch<infer Value>
+            ? Value
+            : never;
 
 type Written<T> =
   T extends Component<string, infer F>
@@ -52,7 +55,9 @@ type Written<T> =
       ? Live<F>
       : T extends All<infer C>
         ? Rows & { readonly [Key in keyof C]: WriteColumns<C[Key]['field']> }
-        : never;
+        : T extends Scratch<unknown, infer Value>
+          ? Value
+          : never;
 
 export type Handed<R, W> = { readonly [Key in keyof R]: Read<R[Key]> } & {
   readonly [Key in keyof W]: Written<W[Key]>;
@@ -107,7 +112,7 @@ export interface SystemDefinition<K extends Kind, R, W, L, C> {
   readonly changes?: readonly C[];
   /** Runs on one thread, in row order, and so may change more than its own rows. */
   readonly serial?: boolean;
-  /** Rows in a chunk. Lower it for a system that does much work on few nodes. */
+  /** Rows in a chunk; otherwise 2,048, or a 64th of a large kind. Lower it for a system that does much work on few nodes. */
   readonly chunk?: number;
   run(handed: Handed<R, W>, context: SystemContext<SystemWorld<L, C>>): void;
 }
@@ -122,6 +127,6 @@ export interface SystemSpecification {
   readonly lookups: readonly Component[];
   readonly changes: readonly (Component | Kind)[];
   readonly serial: boolean;
-  readonly chunk: number;
+  readonly chunk: number | undefined;
   readonly run: (handed: object, context: SystemContext<unknown>) => unknown;
 }

@@ -2,8 +2,10 @@ import type { Component, GameEvent, Kind, Resource } from '../../data/declaratio
 import type { State } from '../../data/state.ts';
 import type { Carve } from '../../data/storage/memory.ts';
 import type { Job } from '../jobs/job.ts';
+import type { Pins } from './pins.ts';
 import type { Queue } from './queue.ts';
 import type { QueueBuffer } from './queue-buffer.ts';
+import type { Scratch, ScratchStores } from './scratch.ts';
 
 /** What a system builds its jobs from, on each thread that runs its room. */
 export interface Workshop {
@@ -13,6 +15,11 @@ export interface Workshop {
   readonly dt: number;
   readonly queue: Queue;
   readonly queueBuffer: QueueBuffer;
+  /** Only where this copy of the game's code serves this room alone. */
+  readonly pins: Pins | undefined;
+  readonly scratch: ScratchStores;
+  /** What goes before a system's name: its pipeline's, and a slash. */
+  readonly prefix: string;
 }
 
 export interface Plan {
@@ -26,10 +33,12 @@ export interface System {
   readonly declares: 'system';
   readonly name: string;
   /** What the game must list for the system to run. */
-  readonly uses: readonly (Kind | Resource | GameEvent | Component)[];
+  readonly uses: readonly (Kind | Resource | GameEvent | Component | Scratch)[];
+  /** State of its own, which the game gets without listing it. */
+  readonly provides?: readonly (Resource | GameEvent)[];
   plan(workshop: Workshop): Plan;
 }
 
-export function ownerOf(system: { readonly name: string }): string {
-  return `system "${system.name}"`;
+export function ownerOf(system: { readonly name: string }, prefix = ''): string {
+  return `system "${prefix}${system.name}"`;
 }

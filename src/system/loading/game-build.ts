@@ -36,6 +36,8 @@ export interface LoadedGame extends RoomConstants {
   readonly build: GameBuild;
   readonly definition: Game;
   readonly report: Report;
+  /** This copy of the code runs one room only, and may be compiled for it. */
+  readonly isExclusive?: true;
 }
 
 /** Runs something that calls into a game outside any tick, so that its errors point into the user's files. */
@@ -53,6 +55,13 @@ export function evaluateGame(bundle: Bundle, report: Report): Game {
     checkDeclared('the default export of game.ts', game, 'defineGame');
     return game as Game;
   });
+}
+
+/** Another copy of the code, for one room. What it prints as it loads was shown already. */
+export function exclusiveCopy(game: LoadedGame): LoadedGame {
+  let definition: Game | undefined;
+  definition = evaluateGame(game.build, (note) => definition && game.report(note));
+  return { ...game, definition, isExclusive: true };
 }
 
 export function bindLayout(tables: LayoutTables, report: Report): Layout {

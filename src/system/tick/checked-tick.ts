@@ -9,8 +9,10 @@ import type { Room } from './room.ts';
  * reverse. It fails the room, naming the system, if the results differ or an undeclared column changed.
  */
 export function runChecked(room: Room): void {
-  for (const owner of new Set(room.jobs.map((job) => job.owner))) {
-    const jobs = room.jobs.filter((job) => job.owner === owner);
+  for (let first = 0, end = 1; first < room.jobs.length; first = end) {
+    const { owner } = room.jobs[first];
+    for (end = first; room.jobs[end]?.owner === owner; ) end++;
+    const jobs = room.jobs.slice(first, end);
     try {
       if (jobs[0] === room.hash.job) room.hash.update();
       else checkSystem(room, jobs);
@@ -21,8 +23,10 @@ export function runChecked(room: Room): void {
   }
 }
 
-function checkSystem({ state, queueBuffer }: Room, jobs: readonly Job[]): void {
-  const { regions, kernels } = state;
+function checkSystem({ state, queueBuffer, scratch }: Room, jobs: readonly Job[]): void {
+  const { kernels } = state;
+  const buffers = scratch.all.flatMap((store) => store.regions ?? []);
+  const regions = [...state.regions, ...buffers];
   const mark = queueBuffer.end;
   const names = [...regions.map(({ key }) => key), 'its queued changes'];
   const hashes = (): bigint[] => [
@@ -41,6 +45,7 @@ function checkSystem({ state, queueBuffer }: Room, jobs: readonly Job[]): void {
   };
 
   const start = copyRegions(state);
+  const buffersAtStart = copyRegions({ regions: buffers });
   const before = hashes();
   const first = run(false);
   const declared = [...jobs.flatMap((job) => job.writes), names.at(-1)];
@@ -50,6 +55,7 @@ function checkSystem({ state, queueBuffer }: Room, jobs: readonly Job[]): void {
   }
 
   replaceRegions(state, start);
+  replaceRegions({ regions: buffers }, buffersAtStart);
   queueBuffer.rewind(mark);
   const differences = changed(first, run(true));
   if (differences.length === 0) return;

@@ -1,19 +1,22 @@
+import { misuse } from '../../../protocol/errors.ts';
 import { limits } from '../../../protocol/limits.ts';
 import { encodeStartRecord, type StartRecord } from '../../../protocol/tick-record.ts';
 import type { Kernels } from '../../data/kernels.ts';
 import { State } from '../../data/state.ts';
-import { type Carve, type Memory, STRUCTURE } from '../../data/storage/memory.ts';
-import type { Job } from '../../logic/jobs/job.ts';
+import { type Carve, Memory, STRUCTURE } from '../../data/storage/memory.ts';
+import { type Job, runWhole } from '../../logic/jobs/job.ts';
 import { Mailbox } from '../../logic/jobs/mailbox.ts';
 import { Scheduler } from '../../logic/jobs/scheduler.ts';
 import { Replicator } from '../../logic/replication/replicator.ts';
 import { StateHash } from '../../logic/state-hash.ts';
 import { ChangeCodec } from '../../logic/systems/change-codec.ts';
+import { isWorthPinning, Pins } from '../../logic/systems/pins.ts';
 import { Queue } from '../../logic/systems/queue.ts';
 import { QueueBuffer } from '../../logic/systems/queue-buffer.ts';
+import { ScratchStores } from '../../logic/systems/scratch.ts';
 import type { Workshop } from '../../logic/systems/system.ts';
 import { explainError } from '../loading/explain-error.ts';
-import type { LoadedGame } from '../loading/game-build.ts';
+import { exclusiveCopy, type LoadedGame } from '../loading/game-build.ts';
 import { Blame, type Failure, RoomError } from './room-error.ts';
 import { TickEnds } from './tick-ends.ts';
 
@@ -39,9 +42,11 @@ export class Room {
   readonly scheduler: Scheduler;
   readonly queueBuffer: QueueBuffer;
   readonly hash: StateHash;
+  readonly scratch = new ScratchStores();
   readonly replicator: Replicator | undefined;
   /** 1 until the room is closed, which tells workers to forget it. */
   readonly isOpen: Uint8Array;
+  private readonly memory: Memory;
   private readonly isStarting: Uint8Array;
   private readonly record: Mailbox;
   private readonly failure: Mailbox;
@@ -56,10 +61,17 @@ export class Room {
           (carve) => new Replicator(state, build.manifest, definition.space, carve),
         )
       : undefined;
-    return memory.block("a room's scratch", (carve) => new Room(game, state, replicator, carve));
+    return memory.block("a room's scratch", (carve) => new Room(game, state, replicator, memory, carve));
   }
 
-  private constructor(game: LoadedGame, state: State, replicator: Replicator | undefined, carve: Carve) {
+  private constructor(
+    game: LoadedGame,
+    state: State,
+    replicator: Replicator | undefined,
+    memory: Memory,
+    carve: Carve,
+  ) {
+    this.memory = memory;
     this.game = game;
     this.state = state;
     this.replicator = replicator;
@@ -71,6 +83,18 @@ export class Room {
     this.hash = new StateHash(state, carve);
     this.jobs = this.planTick(carve);
     this.scheduler = new Scheduler(this.jobs, carve, (job, error) => this.fail(job.owner, error));
+  }
+
+  /** This view; or, once the room has grown large, a new one with a copy of the game's code to itself. */
+  fastestView(): Room {
+    const { game, state, memory, replicator } = this;
+    if (game.isExclusive || !state.kinds.some(isWorthPinning)) return this;
+    return Room.build(
+      exclusiveCopy(game),
+      state.kernels,
+      new Memory(memory.blocks),
+      replicator !== undefined,
+    );
   }
 
   /** Leaves a record for the next run of the jobs. */
@@ -99,12 +123,31 @@ export class Room {
     this.failure.clear();
   }
 
+  private derive(name: string): unknown {
+    const store = this.scratch.find(name);
+    if (!store?.sources.length)
+      throw misuse('query()', 'colliders that a system reads, or that defineGame() lists', name);
+    for (const job of store.jobs) runWhole(job);
+    return store.hand({ table: undefined, isWriter: false, mostChunks: 1 }).value;
+  }
+
   private planTick(carve: Carve): Job[] {
     const { game, state, queueBuffer, record, isStarting } = this;
     const codec = new ChangeCodec(game.definition);
     const ends = new TickEnds(game, state, queueBuffer, codec);
     const queue = new Queue(codec, queueBuffer.writer);
-    const workshop: Workshop = { state, carve, dt: 1 / game.definition.tickRate, queue, queueBuffer };
+    const workshop: Workshop = {
+      state,
+      carve,
+      dt: 1 / game.definition.tickRate,
+      queue,
+      queueBuffer,
+      pins: game.isExclusive && new Pins(),
+      scratch: this.scratch,
+      prefix: '',
+    };
+    for (const each of game.definition.colliders) this.scratch.of(each, workshop);
+    state.derive = (name) => this.derive(name);
     const plans = game.definition.systems.map((system) => system.plan(workshop));
 
     const alone = (owner: string, run: () => void): Job => ({
@@ -116,6 +159,7 @@ export class Room {
     });
     const exceptAtStart = (job: Job): Job => ({
       owner: job.owner,
+      stage: job.stage,
       reads: job.reads,
       writes: job.writes,
       prepare: () => (isStarting[0] ? 0 : job.prepare()),
@@ -127,9 +171,10 @@ export class Room {
           isStarting[0] ? ends.start(record.get()) : ends.begin(record.get()),
         ),
       ),
-      ...[...plans.flatMap((plan) => plan.jobs), ...plans.flatMap((plan) => plan.afterwards ?? [])].map(
-        exceptAtStart,
-      ),
+      ...[
+        ...this.scratch.withUpkeep(plans.flatMap((plan) => plan.jobs)),
+        ...plans.flatMap((plan) => plan.afterwards ?? []),
+      ].map(exceptAtStart),
       alone('applying queued changes', () => ends.commit()),
       ...(this.replicator ? [this.replicator.job] : []),
       this.hash.job,

@@ -309,9 +309,32 @@ test("a tag's list stays in proportion to its matches, after 100,000 removals an
     index % 2 ? world.removeTag(node, Boss) : world.despawn(node);
   for (let round = 0; round < 1000; round++)
     world.removeTag(nodes[round % 10], Boss) && world.addTag(nodes[round % 10], Boss);
-  let looks = 0;
-  const { holds } = state.tagIndex;
-  state.tagIndex.holds = (...values) => ++looks && holds(...values);
   expect(world.findAll(Boss)).toEqual(nodes.slice(0, 10));
-  expect(looks).toBeLessThan(30);
+  expect(state.tagIndex.nodes(0)).toHaveLength(10);
+});
+
+test('many tags on many nodes, added and removed at random, are found as a plain model finds them', () => {
+  const ids = range(1, 40);
+  const { tables } = layoutOf({ tags: tags(...ids) });
+  const edits = fc.array(fc.tuple(fc.nat(5), fc.nat(39), fc.nat(99)), { maxLength: 1500, size: 'max' });
+  fc.assert(
+    fc.property(edits, (list) => {
+      const { world } = worldOf({ kinds: [unit] }, tables);
+      const fresh = () => ({ node: world.spawn(unit), has: new Set() });
+      const model = range(0, 6).map(fresh);
+      for (const [step, [at, tagAt, dice]] of list.entries()) {
+        const { node, has } = model[at];
+        // Tags pile up in the first half, and drain in the second.
+        if (dice === 0) world.despawn(model.splice(at, 1)[0].node) && model.push(fresh());
+        else if (dice < (2 * step < list.length ? 85 : 15))
+          world.addTag(node, guid(ids[tagAt])) && has.add(ids[tagAt]);
+        else world.removeTag(node, guid(ids[tagAt])) && has.delete(ids[tagAt]);
+      }
+      for (const id of ids)
+        expect(world.findAll(guid(id))).toEqual(
+          model.filter(({ has }) => has.has(id)).map(({ node }) => node),
+        );
+    }),
+    { seed: 13, numRuns: 40 },
+  );
 });

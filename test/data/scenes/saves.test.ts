@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { mapReferences } from '../../../src/data/scenes/node-references.ts';
@@ -6,7 +7,8 @@ import { readSave } from '../../../src/data/scenes/read-save.ts';
 import { writeSave } from '../../../src/data/scenes/write-save.ts';
 import { component, createSimulation, kind, layerGroup, MismatchError, t, view } from '../../../src/index.ts';
 import { anyField, anyValue } from '../../support/arbitrary-fields.ts';
-import { guid } from '../../support/folders.ts';
+import { shoal } from '../../support/command.ts';
+import { gameWith, guid } from '../../support/folders.ts';
 import { group, range, tags } from '../../support/layouts.ts';
 import { nodesOf, simulate, worldOf } from '../../support/worlds.ts';
 
@@ -164,6 +166,47 @@ test('a match goes on from a save: its tick, seed, players, inputs and pending e
   for (const each of [first, second]) each.step(3);
   expect(second.save()).toBe(first.save());
   expect(second.dump().resources.ledger.sales).toBe(5);
+});
+
+test('the command saves a match, and goes on from it in a changed game', async () => {
+  const gameOf = (fields) =>
+    gameWith(`const clock = resource('clock', { ${fields} });
+    export default defineGame({ resources: [clock], systems: [system('count', { writes: { clock }, run: ({ clock }) => void clock.days++ })] });`);
+  const [before, after] = [gameOf('moons: t.u8(), days: t.u32()'), gameOf('days: t.u16()')];
+  const [save, dump] = ['match.json', 'dump.json'].map((name) => join(before, name));
+  await shoal(['run', before, '--ticks', 5, '--seed', 3, '--bots', 1, '--save', save]);
+  const { json, stderr } = await shoal([
+    'run',
+    after,
+    '--ticks',
+    2,
+    '--bots',
+    1,
+    '--load',
+    save,
+    '--dump',
+    dump,
+    '--json',
+  ]);
+  expect([json.ticks, json.seed, stderr]).toEqual([
+    7,
+    3,
+    `warning: ${save}: clock.moons: it no longer exists\n`,
+  ]);
+  expect(JSON.parse(readFileSync(dump, 'utf8'))).toMatchObject({
+    resources: { clock: { days: 7 } },
+    players: [{}, {}],
+  });
+  const refusals = await Promise.all(
+    [
+      ['--load', dump],
+      ['--load', save, '--seed', 1],
+    ].map((flags) => shoal(['run', after, '--ticks', 1, ...flags])),
+  );
+  expect(refusals.map(({ code, stderr }) => [code, stderr])).toEqual([
+    [2, expect.stringContaining(`${dump}: a save: expected`)],
+    [2, expect.stringContaining('has its own seed')],
+  ]);
 });
 
 test('a chain of 100,000 parents is saved, loaded, deactivated and despawned', () => {

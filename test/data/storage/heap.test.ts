@@ -25,7 +25,8 @@ test('allocations are zeroed and never overlap, and freeing them all leaves noth
           free(pick % live.length);
           continue;
         }
-        const address = heap.allocate(size);
+        const address = heap.allocate(size + (pick % 3) * 40);
+        heap.shrink(address, size);
         const capacity = heap.capacity(address);
         expect(address % 8 === 0 && capacity >= size).toBe(true);
         expect(bytes.subarray(address, address + capacity).some(Boolean)).toBe(false);

@@ -14,7 +14,7 @@ const BUSY = `
   const heat = component('heat', t.f32());
   const friend = component('friend', t.node());
   const name = component('name', t.string({ max: 12 }));
-  const fish = kind('fish', { position, velocity, heat, friend, name }, { max: 9000 });
+  const fish = kind('fish', { position, velocity, heat, friend, name }, { max: 40_000 });
   const options = resource('options', { count: t.u32(), failAt: t.u32() });
   const total = resource('total', { heat: t.f64(), heard: t.u32() });
   const burst = event('burst', { heat: t.f32() });
@@ -75,6 +75,13 @@ test('every tick has the hash that one thread gives, on 1, 2 and 5 workers', asy
     expect(await hashesOf(room, 3, { count: 8000 }, 40)).toEqual(expected);
     expect(room.isLarge).toBe(true);
   }
+});
+
+test('a room large enough to get its own copy of the code has the same hashes, and logs the same', async () => {
+  const expected = await locally(3, { count: 33_000 }, 4);
+  notes.length = 0;
+  expect(await hashesOf(pools.get(2).open(game), 3, { count: 33_000 }, 4)).toEqual(expected);
+  expect(notes).toEqual(['second tick']);
 });
 
 test('large and small rooms run at once, more of them than workers, and each gets its own result', async () => {
