@@ -59,6 +59,9 @@ function createBuffer(
   };
   const value = columnsOf(field);
   const rows = (): number => table?.count ?? capacity;
+  const noteRows = (): void => {
+    reached[0] = Math.max(reached[0], rows());
+  };
   return {
     dependency,
     sources: [],
@@ -73,10 +76,6 @@ function createBuffer(
         run: (chunk) => void arrays[chunk].fill(0, 0, reached[0]),
       },
     ],
-    hand: () => ({
-      value,
-      beforeChunk: () => void (reached[0] = Math.max(reached[0], rows())),
-      afterChunk: () => void (reached[0] = Math.max(reached[0], rows())),
-    }),
+    hand: () => ({ value, beforeChunk: noteRows, afterChunk: noteRows }),
   };
 }
