@@ -70,6 +70,10 @@ export const limits = {
   emptyRoomMs: 10_000,
   /** Ticks that a late clock makes up for; past that the match slows instead of spiralling. */
   catchUpTicks: 5,
+  /** Milliseconds that one call of a system or hook may take, unless `--deadline` is given; `onStart` gets 12 times that. */
+  deadlineMs: 5000,
+  /** Chunks in a trace: about 150 MB of JSON. Later ones are left out, with a warning. */
+  traceSpans: 1_000_000,
   /** Workers in a pool: a job graph counts its lanes in 8 bits. */
   workers: 255,
 } as const;

@@ -1,11 +1,13 @@
 /** Type tests. `npm run lint` compiles this file; nothing runs it. */
 import {
   all,
+  buffer,
   component,
   createSimulation,
   defineGame,
   event,
   flock,
+  flow,
   type Handle,
   kind,
   layerGroup,
@@ -13,6 +15,7 @@ import {
   optional,
   owner,
   players,
+  reduction,
   resource,
   system,
   t,
@@ -173,3 +176,31 @@ world.set(null, hits, Audio.everything);
 Team.values.Green;
 // @ts-expect-error: a value is not a tag
 world.addTag(null, Team.values.Red);
+
+const next = buffer('next', t.vec2(), { per: fish });
+const energy = reduction('energy', 'sum');
+system('stage', {
+  each: fish,
+  reads: { energy },
+  writes: { next },
+  run({ energy, next }) {
+    expectTypeOf(next.x).toEqualTypeOf<Float32Array>();
+    expectTypeOf(energy.at()).toEqualTypeOf<number>();
+    // @ts-expect-error: it is only read
+    energy.add(1);
+  },
+});
+
+const rounds = flow({
+  lobby: { transitions: [{ when: (world) => world.count(seats) > 0, to: 'match' }] },
+  match: {
+    enter: (world) => void world.spawn(fish),
+    states: { play: { after: { ticks: (world) => world.tick, to: 'over' } }, over: {} },
+  },
+});
+const flowing = defineGame({ flow: rounds });
+expectTypeOf((await connect<typeof flowing>('', manifest)).resources.flow.state).toEqualTypeOf<
+  'lobby' | 'play' | 'over'
+>();
+// @ts-expect-error: there is no such state
+defineGame({ flow: flow({ lobby: { after: { ticks: 1, to: 'plya' } } }) });

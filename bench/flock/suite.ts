@@ -20,7 +20,7 @@ async function against(
   settlingTicks: number,
   rounds: number,
 ): Promise<Omit<Case, 'name' | 'ratio'>> {
-  const pool = new Pool(1);
+  const pool = new Pool({ workers: 1 });
   const flock = await StandardFlock.open(pool, count, settlingTicks);
   const { before, after } = await flock.firstTick();
   const [value, peerValue] = await takeTurns(

@@ -6,11 +6,10 @@ import type { LoadedGame, Report } from '../system/loading/game-build.ts';
 import { loadGame } from '../system/loading/load-game.ts';
 import { withAssignment } from '../system/room-options.ts';
 import { printNote } from './notes.ts';
-import { Pool } from './pool/pool.ts';
+import type { Span } from './pool/lane-task.ts';
+import { Pool, type PoolSettings } from './pool/pool.ts';
 
-export interface PoolOptions {
-  /** One a core unless given. */
-  readonly workers?: number;
+export interface PoolOptions extends PoolSettings {
   /** Gets the game's console output and warnings, which otherwise go to standard error. */
   readonly onNote?: Report;
 }
@@ -39,12 +38,13 @@ export function optionsOf(game: LoadedGame, { options = {}, assignments = [] }: 
 /** The workers start while the game is bundled, and end with `use`. */
 export async function withPool<T>(
   folder: string,
-  { workers, onNote = printNote }: PoolOptions,
+  options: PoolOptions,
   use: (game: LoadedGame, pool: Pool) => Promise<T>,
+  onSpans?: (spans: readonly Span[]) => void,
 ): Promise<T> {
-  const pool = new Pool(workers);
+  const pool = new Pool(options, undefined, onSpans);
   try {
-    return await use(await loadGame(folder, onNote), pool);
+    return await use(await loadGame(folder, options.onNote ?? printNote), pool);
   } finally {
     await pool.close();
   }

@@ -1,6 +1,7 @@
 import { renameSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ShoalError } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
 import { formatHash } from '../../protocol/replay-format.ts';
 import { mapsAsObjects } from '../../protocol/value-check.ts';
 import { encodeChecked } from '../../protocol/value-codec.ts';
@@ -18,7 +19,9 @@ import type { Room, Stepper } from '../system/tick/room.ts';
 import { Seating } from '../system/tick/seating.ts';
 import { type GameOptions, optionsOf, withPool } from './game-options.ts';
 import { checkOutputPath } from './output-path.ts';
+import type { Pool } from './pool/pool.ts';
 import { TickTimes, type TimeSummary } from './tick-times.ts';
+import { Trace } from './trace.ts';
 import { writeFile } from './write-file.ts';
 
 export interface RunOptions extends GameOptions {
@@ -35,6 +38,8 @@ export interface RunOptions extends GameOptions {
   readonly load?: string;
   /** A file for the last state, as a save. */
   readonly save?: string;
+  /** A file for a trace of every chunk, which Perfetto opens. */
+  readonly trace?: string;
   /** Runs each system twice, on this thread, and fails on hidden state or an undeclared write. */
   readonly check?: boolean;
   /** Ends the run early, at a whole tick. */
@@ -57,7 +62,8 @@ export interface RunResult {
 /** Simulates one room as fast as it goes. If a tick fails, the replay is still written, and reproduces it. */
 export function run(folder: string, options: RunOptions): Promise<RunResult> {
   const { ticks, seed = 0, bots = 0, record, dump, load, save, check = false } = options;
-  return withPool(folder, options, async (game, pool) => {
+  const trace = options.trace === undefined ? undefined : new Trace();
+  const simulate = async (game: LoadedGame, pool: Pool): Promise<RunResult> => {
     checkInteger('ticks', ticks, 0, Number.MAX_SAFE_INTEGER);
     checkInteger('bots', bots, 0, game.definition.players.max);
     checkFiles(options);
@@ -69,7 +75,7 @@ export function run(folder: string, options: RunOptions): Promise<RunResult> {
     const stepper: Stepper = recorder ?? room;
     try {
       const firstHash = load === undefined ? await stepper.start(start) : resume(stepper.room, load);
-      const played = await play(game, stepper, firstHash, { ...options, bots });
+      const played = await play(game, stepper, firstHash, { ...options, bots }, trace);
       const { state } = stepper.room;
       if (dump !== undefined) await writeFile(dump, `${JSON.stringify(dumpState(state), mapsAsObjects)}\n`);
       if (save !== undefined) await writeFile(save, writeSave(state));
@@ -85,12 +91,26 @@ export function run(folder: string, options: RunOptions): Promise<RunResult> {
     } finally {
       await stepper.close();
       if (recorder) moveFile(recorder.path, record as string);
+      if (trace?.isFull)
+        game.report({ level: 'warning', text: `the trace stops after ${limits.traceSpans} chunks` });
+      if (trace) await writeFile(options.trace as string, trace.toText(room.room.jobs));
     }
-  });
+  };
+  return withPool(folder, options, simulate, trace?.addSpans);
 }
 
-function checkFiles({ record, dump, save, load, seed, options, assignments }: RunOptions): void {
-  const outputs = Object.entries({ replay: record, dump, save }).filter(
+function checkFiles({
+  record,
+  dump,
+  save,
+  trace,
+  check,
+  load,
+  seed,
+  options,
+  assignments,
+}: RunOptions): void {
+  const outputs = Object.entries({ replay: record, dump, save, trace }).filter(
     ([, path]) => path !== undefined,
   ) as string[][];
   for (const [role, path] of outputs) {
@@ -99,6 +119,8 @@ function checkFiles({ record, dump, save, load, seed, options, assignments }: Ru
     if (firstRole !== role)
       throw new ShoalError(`${path}: one file cannot be both the ${firstRole} and the ${role}`);
   }
+  if (check && trace !== undefined)
+    throw new ShoalError('--check runs on no worker, so there is nothing to trace');
   if (load !== undefined && (record ?? seed ?? options ?? assignments) !== undefined) {
     throw new ShoalError(
       "a save has its own seed and options, and a replay begins at a game's start; use --load without those",
@@ -123,6 +145,7 @@ async function play(
   stepper: Stepper,
   firstHash: bigint,
   { ticks, bots, check, signal, onProgress }: RunOptions & { bots: number },
+  trace: Trace | undefined,
 ): Promise<Pick<RunResult, 'hash' | 'msPerTick'>> {
   const { players } = game.definition;
   const { state } = stepper.room;
@@ -141,7 +164,9 @@ async function play(
     const record = seating.take();
     const dispatched = performance.now();
     hash = await stepper.step(record);
-    times.add(performance.now() - dispatched);
+    const finished = performance.now();
+    times.add(finished - dispatched);
+    trace?.addTick(state.tick, dispatched, finished);
     onProgress?.(tick / ticks);
     // A checked tick never leaves this thread, so signals would not be heard.
     if (check) await new Promise(setImmediate);

@@ -30,6 +30,7 @@ import type { World } from '../data/world.ts';
 import type { Space } from '../logic/replication/encoder-plan.ts';
 import type { Scratch } from '../logic/systems/scratch.ts';
 import { ownerOf, type System } from '../logic/systems/system.ts';
+import type { Flow } from './flow/define-flow.ts';
 import type { LayoutBuilder } from './layout/layout-builder.ts';
 
 export interface BotContext<Input> {
@@ -58,6 +59,7 @@ export interface GameDefinition<
   R extends Resource,
   E extends GameEvent,
   O extends Resource,
+  F extends Flow,
 > extends Hooks {
   /** Ticks a second; 30 unless given. */
   readonly tickRate?: number;
@@ -69,6 +71,8 @@ export interface GameDefinition<
   readonly events?: readonly E[];
   /** The result is always that of running them in this order. */
   readonly systems?: readonly System[];
+  /** Nested states, which say what runs and what is loaded when. */
+  readonly flow?: F;
   /** Puts nodes into cells of this size, so that a client is sent only those near its view. */
   readonly space?: { readonly position: Component<string, VectorField<'x' | 'y'>>; readonly cell: number };
   /** Colliders that hooks query and no system reads. */
@@ -108,6 +112,7 @@ export interface Game extends StateSchema, Hooks {
   readonly options: Resource;
   readonly systems: readonly System[];
   readonly colliders: readonly Scratch[];
+  readonly flow?: Flow;
   readonly space?: Space;
   layout?(builder: LayoutBuilder): void;
   bot?(context: BotContext<unknown>): unknown;
@@ -126,6 +131,7 @@ const OPTIONS = [
   'systems',
   'space',
   'colliders',
+  'flow',
   'heapBytes',
 ];
 const DEFAULT_TICK_RATE = 30;
@@ -138,7 +144,8 @@ export function defineGame<
   R extends Resource = never,
   E extends GameEvent = never,
   O extends Resource = Resource<'options', StructField<Nothing>>,
->(definition: GameDefinition<K, P, R, E, O>): Game & Typed<InferredTypes<K, P, R, E, O>> {
+  F extends Flow = never,
+>(definition: GameDefinition<K, P, R, E, O, F>): Game & Typed<InferredTypes<K, P, R | F['resource'], E, O>> {
   checkOptions('defineGame()', definition, [...OPTIONS, ...FUNCTIONS]);
   const {
     kinds = [],
@@ -166,7 +173,11 @@ export function defineGame<
     if (definition[name] !== undefined) checkFunction(`defineGame() ${name}`, definition[name]);
   }
 
-  const provided = systems.flatMap(({ provides = [] }) => provides);
+  if (definition.flow !== undefined) checkDeclared('defineGame() flow', definition.flow, 'flow');
+  const provided = [
+    ...systems.flatMap(({ provides = [] }) => provides),
+    ...(definition.flow ? [definition.flow.resource] : []),
+  ];
   const game = {
     ...definition,
     ...{ declares: 'defineGame', tickRate, heapBytes, kinds, players: seats, systems, colliders, options },
@@ -181,6 +192,7 @@ export function defineGame<
     ],
   } as Game;
   checkNames(game);
+  checkFlow(game);
   if (game.space !== undefined) checkSpace(game, game.space);
   return game;
 }
@@ -224,6 +236,17 @@ function checkNames(game: Game): void {
     ];
     throw new ShoalError(
       `${user.declares === 'system' ? ownerOf(user) : `"${user.name}"`} uses the ${missing.declares} "${missing.name}", which ${where ?? `is not in defineGame()'s ${missing.declares}s`}`,
+    );
+  }
+}
+
+function checkFlow({ flow, systems, events }: Game): void {
+  for (const { name, systems: named = [], transitions = [] } of flow?.nodes.values() ?? []) {
+    const used = [...named, ...transitions.flatMap(({ on }) => on ?? [])];
+    const missing = used.find((each) => ![...systems, ...events].includes(each));
+    if (!missing) continue;
+    throw new ShoalError(
+      `the state "${name}" uses the ${missing.declares} "${missing.name}", which is not in defineGame()'s ${missing.declares}s`,
     );
   }
 }

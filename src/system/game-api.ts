@@ -9,3 +9,4 @@ export { all, system } from '../logic/systems/define-system.ts';
 export { pipeline } from '../logic/systems/pipeline.ts';
 export { reduction } from '../logic/systems/reduction.ts';
 export { defineGame } from './define-game.ts';
+export { flow } from './flow/define-flow.ts';

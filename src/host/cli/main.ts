@@ -31,7 +31,9 @@ function lazily(load: () => Promise<(...values: never[]) => Promise<Outcome | un
 }
 
 function withWorkers(command: Command): Command {
-  return command.option('--workers <count>', 'worker threads (default: one a core)', toNumber);
+  return command
+    .option('--workers <count>', 'worker threads (default: one a core)', toNumber)
+    .option('--deadline <seconds>', 'how long one call of a system may take (default: 5)', toNumber);
 }
 
 function withRoomOptions(command: Command): Command {
@@ -50,6 +52,7 @@ withRoomOptions(program.command('run'))
   .option('--dump <file>', 'write the last state as JSON')
   .option('--load <file>', "start from a save, instead of the game's own start")
   .option('--save <file>', 'write the last state as a save')
+  .option('--trace <file>', 'write a trace of every chunk, which Perfetto opens')
   .option('--check', 'run each system twice, to find hidden state and undeclared writes')
   .action(lazily(async () => (await import('./run-command.ts')).runCommand));
 
@@ -109,6 +112,12 @@ program
     const id = crypto.randomUUID();
     present({ data: { id }, text: id }, program.opts().json === true);
   });
+
+program
+  .command('graph')
+  .description("show a tick's jobs, and the columns that each waits for")
+  .argument('<game>', "the game's folder")
+  .action(lazily(async () => (await import('./graph-command.ts')).graphCommand));
 
 program
   .command('manifest')

@@ -8,14 +8,13 @@ export interface RoomDescription {
   readonly isServed: boolean;
 }
 
-/** The run of a task whose rooms it has to itself. */
-export const ALONE = 0;
-
 /** One lane: either a share of one room's tick, or the whole ticks of several small rooms. */
 export interface LaneTask {
   readonly rooms: readonly number[];
-  /** The scheduler's run to join, or ALONE. */
-  readonly run: number;
+  /** For each room, the number of its scheduler's run. */
+  readonly runs: readonly number[];
+  /** Which of a shared tick's lanes this is. Without it, the task has its rooms to itself. */
+  readonly lane?: number;
   /** How many rooms the pool has closed so far. When it changes, the worker looks for rooms to forget. */
   readonly closedRooms: number;
   /** Sent with a room's first tick, and to a worker that turns out not to know the room. */
@@ -24,18 +23,31 @@ export interface LaneTask {
   readonly builds?: readonly GameBuild[];
 }
 
-/** What became of a room in a task, unless its tick ended there. */
+// What became of a room in a task, unless its tick ended there.
 export const UNKNOWN_ROOM = -1;
-export const ENDED_ELSEWHERE = -2;
+export const LEFT = -2;
+export const STEPPED_OUT = -3;
+
+/** One chunk on one worker. Times are in milliseconds since the epoch. */
+export interface Span {
+  readonly job: number;
+  /** −1 for the job's preparing. */
+  readonly chunk: number;
+  readonly thread: number;
+  readonly start: number;
+  readonly end: number;
+}
 
 export interface LaneResult {
   /** For each room, the milliseconds that the lane spent on a tick which it ended, or one of the above. */
   readonly outcomes: readonly number[];
   readonly notes?: readonly (Note & { readonly build: string })[];
+  readonly spans?: readonly Span[];
 }
 
 export interface LaneData {
   readonly simd: string;
-  /** The first word counts the workers that have started. Then each has a word: the room it is in, or 0. */
-  readonly whereabouts: Int32Array;
+  readonly isTraced: boolean;
+  /** One word: how many tasks are waiting for a worker. */
+  readonly waiting: Int32Array;
 }

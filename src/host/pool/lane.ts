@@ -1,49 +1,71 @@
 /** What a pool's worker runs. It keeps views of rooms, and nothing that a tick depends on. */
-import { workerData } from 'node:worker_threads';
+import { threadId, workerData } from 'node:worker_threads';
 import { Memory } from '../../data/storage/memory.ts';
+import type { Lane } from '../../logic/jobs/scheduler.ts';
 import { type GameBuild, instantiate, type LoadedGame, type Note } from '../../system/loading/game-build.ts';
 import { Room } from '../../system/tick/room.ts';
 import { loadKernels } from '../addon.ts';
 import {
-  ALONE,
-  ENDED_ELSEWHERE,
   type LaneData,
   type LaneResult,
   type LaneTask,
+  LEFT,
   type RoomDescription,
+  type Span,
+  STEPPED_OUT,
   UNKNOWN_ROOM,
 } from './lane-task.ts';
 
-const { simd, whereabouts } = workerData as LaneData;
+/** How long a lane of a large room keeps its worker while other tasks wait. */
+const TURN_MS = 2;
+
+const { simd, isTraced, waiting } = workerData as LaneData;
 const kernels = loadKernels(simd);
-// A worker that replaces a dead one takes the next word round.
-const ownWord = 1 + (Atomics.add(whereabouts, 0, 1) % (whereabouts.length - 1));
 
 const games = new Map<string, LoadedGame>();
 const rooms = new Map<number, Room>();
 const notes: (Note & { build: string })[] = [];
+const spans: Span[] = [];
 let closedRooms = 0;
+let started = 0;
+let openSpan: Omit<Span, 'end'>;
 
 export default function runLane(task: LaneTask): LaneResult {
   if (task.closedRooms !== closedRooms) forgetClosedRooms();
   closedRooms = task.closedRooms;
   task.builds?.forEach(learnGame);
   task.descriptions?.forEach(learnRoom);
-  const outcomes = task.rooms.map((id) => work(id, task.run));
-  return notes.length > 0 ? { outcomes, notes: notes.splice(0) } : { outcomes };
+  const outcomes = task.rooms.map((id, index) => work(id, task.runs[index], task.lane));
+  if (notes.length + spans.length === 0) return { outcomes };
+  return { outcomes, notes: notes.splice(0), spans: spans.splice(0) };
 }
 
-function work(id: number, run: number): number {
+function shouldStepOut(): boolean {
+  return Atomics.load(waiting, 0) > 0 && performance.now() - started > TURN_MS;
+}
+
+function observe(job?: number, chunk = 0): void {
+  const now = performance.timeOrigin + performance.now();
+  if (job === undefined) spans.push({ ...openSpan, end: now });
+  else openSpan = { job, chunk, thread: threadId, start: now };
+}
+
+function work(id: number, run: number, index: number | undefined): number {
   const room = rooms.get(id)?.fastestView();
   if (!room) return UNKNOWN_ROOM;
   rooms.set(id, room);
   const { scheduler } = room;
-  const started = performance.now();
-  Atomics.store(whereabouts, ownWord, id);
-  if (run === ALONE) scheduler.runAlone();
-  const hasEnded = run === ALONE || scheduler.join(run);
-  Atomics.store(whereabouts, ownWord, 0);
-  return hasEnded ? performance.now() - started : ENDED_ELSEWHERE;
+  const lane: Lane = { index: index ?? 0, shouldStepOut, observe: isTraced ? observe : undefined };
+  started = performance.now();
+  if (index === undefined) {
+    if (!scheduler.gate.take(run)) return LEFT;
+    scheduler.runAlone(lane);
+    scheduler.gate.markEnded(run);
+  } else {
+    const departure = scheduler.join(run, lane);
+    if (departure !== 'ended') return departure === 'left' ? LEFT : STEPPED_OUT;
+  }
+  return performance.now() - started;
 }
 
 function learnGame(build: GameBuild): void {

@@ -1,48 +1,83 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
+import { messageOf, ShoalError } from '../../../protocol/errors.ts';
 import { limits } from '../../../protocol/limits.ts';
-import { checkInteger } from '../../data/definition-check.ts';
+import { checkInteger, checkPositive } from '../../data/definition-check.ts';
 import type { Kernels } from '../../data/kernels.ts';
 import type { LoadedGame, Report } from '../../system/loading/game-build.ts';
 import { loadKernels } from '../addon.ts';
-import { ALONE, type LaneData, type LaneResult, type LaneTask, UNKNOWN_ROOM } from './lane-task.ts';
+import { Flight, type Ticket } from './flight.ts';
+import {
+  type LaneData,
+  type LaneResult,
+  type LaneTask,
+  type Span,
+  STEPPED_OUT,
+  UNKNOWN_ROOM,
+} from './lane-task.ts';
 import { PooledRoom } from './pooled-room.ts';
+
+export interface PoolSettings {
+  /** One a core unless given. */
+  readonly workers?: number;
+  /** Seconds that one call of a system or hook may take before its room is stopped; 5 unless given. */
+  readonly deadline?: number;
+}
 
 // How much a task says. It is sent again, saying more, each time that its worker does not know a room.
 const BRIEF = 0;
 const WITH_BUILDS = 2;
 
+/** The deadline is counted in looks, so a machine that sleeps, or a debugger, uses none of it up. */
+const LOOK_MS = 25;
+/** `onStart` may have millions of nodes to make. */
+const DEADLINES_TO_START = 12;
+
 /** Runs the ticks of any number of rooms. A large room takes every worker, and small ones share a task. */
 export class Pool {
   readonly workers: number;
   readonly kernels: Kernels;
+  private readonly deadlineMs: number;
+  private readonly onSpans: ((spans: readonly Span[]) => void) | undefined;
   private readonly piscina: Piscina<LaneTask, LaneResult>;
-  private readonly whereabouts: Int32Array;
+  private readonly waiting = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   private readonly reports = new Map<string, Report>();
-  private readonly due: PooledRoom[] = [];
+  private readonly flights = new Set<Flight>();
+  private readonly due: Ticket[] = [];
+  private supervisor: NodeJS.Timeout | undefined;
   private openedRooms = 0;
   private closedRooms = 0;
 
-  constructor(workers = Math.min(availableParallelism(), limits.workers), kernels = loadKernels()) {
+  /** With `onSpans`, workers time every chunk. */
+  constructor(
+    settings: PoolSettings = {},
+    kernels = loadKernels(),
+    onSpans?: (spans: readonly Span[]) => void,
+  ) {
+    const {
+      workers = Math.min(availableParallelism(), limits.workers),
+      deadline = limits.deadlineMs / 1000,
+    } = settings;
     checkInteger('workers', workers, 1, limits.workers);
+    checkPositive('deadline', deadline);
     this.workers = workers;
     this.kernels = kernels;
-    this.whereabouts = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT * (1 + workers)));
+    this.deadlineMs = 1000 * deadline;
+    this.onSpans = onSpans;
     this.piscina = new Piscina({
       filename: createRequire(import.meta.url).resolve('#lane'),
       minThreads: workers,
       maxThreads: workers,
       recordTiming: false,
-      workerData: { simd: kernels.simd, whereabouts: this.whereabouts } satisfies LaneData,
+      workerData: {
+        simd: kernels.simd,
+        isTraced: onSpans !== undefined,
+        waiting: this.waiting,
+      } satisfies LaneData,
     });
     // An idle worker that dies is replaced, and takes no room with it. A busy one rejects its task.
     this.piscina.on('error', () => {});
-  }
-
-  /** The ids of the rooms that workers are in right now. */
-  get busyRooms(): number[] {
-    return [...this.whereabouts.subarray(1)].filter((id) => id !== 0);
   }
 
   /** With `isServed`, each tick also encodes frames for clients. */
@@ -55,53 +90,103 @@ export class Pool {
   }
 
   close(): Promise<void> {
+    clearInterval(this.supervisor);
     return this.piscina.destroy();
   }
 
   private dispatch(room: PooledRoom): void {
-    if (room.isLarge && this.workers > 1) {
-      const run = room.share(this.workers);
-      for (let lane = 0; lane < this.workers; lane++) this.send([room], run, BRIEF);
-    } else if (this.due.push(room) === 1) {
+    if (room.isLarge) {
+      const tickets = [{ room, run: room.openRun(this.workers) }];
+      for (let lane = 0; lane < this.workers; lane++) this.send(tickets, lane, BRIEF);
+    } else if (this.due.push({ room, run: room.openRun() }) === 1) {
       queueMicrotask(() => this.sendDue());
     }
   }
 
   private sendDue(): void {
-    const rooms = this.due.splice(0);
-    const perTask = Math.ceil(rooms.length / this.workers);
-    for (let first = 0; first < rooms.length; first += perTask)
-      this.send(rooms.slice(first, first + perTask), ALONE, BRIEF);
+    const tickets = this.due.splice(0);
+    const perTask = Math.ceil(tickets.length / this.workers);
+    for (let first = 0; first < tickets.length; first += perTask)
+      this.send(tickets.slice(first, first + perTask), undefined, BRIEF);
   }
 
-  private send(rooms: readonly PooledRoom[], run: number, detail: number): void {
+  private send(tickets: readonly Ticket[], lane: number | undefined, detail: number): void {
+    if (tickets.length === 0) return;
+    const rooms = tickets.map(({ room }) => room);
     const described = rooms.filter((room) => detail > BRIEF || room.isNew);
     const task: LaneTask = {
       rooms: rooms.map(({ id }) => id),
-      run,
+      runs: tickets.map(({ run }) => run),
+      lane,
       closedRooms: this.closedRooms,
       descriptions: described.length > 0 ? described.map(({ description }) => description) : undefined,
       builds: detail === WITH_BUILDS ? [...new Set(rooms.map(({ room }) => room.game.build))] : undefined,
     };
-    this.piscina.run(task).then(
-      (result) => this.receive(rooms, run, detail, result),
-      (error: unknown) => {
-        for (const room of rooms) room.abandon(run, error);
-      },
+    const flight = new Flight(tickets, lane);
+    this.track(flight, 1);
+    this.supervisor ??= setInterval(() => this.supervise(), LOOK_MS);
+    this.piscina.run(task, { signal: flight.signal }).then(
+      (result) => this.receive(flight, detail, result),
+      (error: unknown) => this.salvage(flight, error),
     );
   }
 
-  private receive(
-    rooms: readonly PooledRoom[],
-    run: number,
-    detail: number,
-    { outcomes, notes = [] }: LaneResult,
-  ): void {
+  private track(flight: Flight, change: 1 | -1): void {
+    if (change > 0) this.flights.add(flight);
+    else this.flights.delete(flight);
+    Atomics.store(this.waiting, 0, this.flights.size - this.workers);
+    for (const { room } of flight.tickets) room.countTasks(change);
+  }
+
+  private receive(flight: Flight, detail: number, { outcomes, notes = [], spans }: LaneResult): void {
+    const { tickets, lane } = flight;
     for (const note of notes) this.reports.get(note.build)?.(note);
-    const unknown = rooms.filter((room, index) => outcomes[index] === UNKNOWN_ROOM && room.isRunning(run));
-    if (unknown.length > 0) this.send(unknown, run, detail + 1);
-    for (const [index, room] of rooms.entries()) {
+    if (spans) this.onSpans?.(spans);
+    const withOutcome = (outcome: number): Ticket[] =>
+      tickets.filter(({ room, run }, index) => outcomes[index] === outcome && room.isRunning(run));
+    this.send(withOutcome(UNKNOWN_ROOM), lane, detail + 1);
+    this.send(withOutcome(STEPPED_OUT), lane, BRIEF);
+    for (const [index, { room, run }] of tickets.entries()) {
       if (outcomes[index] >= 0) room.finish(run, outcomes[index]);
     }
+    this.track(flight, -1);
+  }
+
+  /** The worker died or was ended. Only the room that it was in is lost. */
+  private salvage(flight: Flight, error: unknown): void {
+    const { place } = flight;
+    const lost = place ? [place.ticket] : flight.open;
+    for (const { room, run } of lost)
+      room.abandon(run, place?.job.owner ?? 'a worker', new ShoalError(messageOf(error)));
+    this.rescue(flight);
+    this.track(flight, -1);
+  }
+
+  /** Settles the rooms that a stuck or dead worker has finished, and sends those that it has not begun to others. */
+  private rescue(flight: Flight): void {
+    if (flight.lane !== undefined) return;
+    for (const { room, run } of flight.open) {
+      const { gate } = room.room.scheduler;
+      if (gate.hasEnded(run)) room.finish(run);
+      else if (gate.take(run)) this.dispatch(room);
+    }
+  }
+
+  private supervise(): void {
+    for (const flight of this.flights) {
+      const stuckMs = LOOK_MS * flight.look();
+      const place = stuckMs > 0 && flight.place;
+      if (!place) continue;
+      this.rescue(flight);
+      const { room, run } = place.ticket;
+      const allowedMs = this.deadlineMs * (room.isNew ? DEADLINES_TO_START : 1);
+      if (stuckMs < allowedMs) continue;
+      const reason = `it did not return within ${allowedMs / 1000} s; look for an endless loop, or raise --deadline`;
+      room.abandon(run, place.job.owner, new ShoalError(reason));
+      flight.signal.emit('abort');
+    }
+    if (this.flights.size > 0) return;
+    clearInterval(this.supervisor);
+    this.supervisor = undefined;
   }
 }

@@ -1,11 +1,9 @@
-import { messageOf } from '../../../protocol/errors.ts';
 import type { StartRecord } from '../../../protocol/tick-record.ts';
 import type { Kernels } from '../../data/kernels.ts';
 import { Memory } from '../../data/storage/memory.ts';
 import type { LoadedGame } from '../../system/loading/game-build.ts';
 import { Room, type Stepper } from '../../system/tick/room.ts';
-import { RoomError } from '../../system/tick/room-error.ts';
-import { ALONE, type RoomDescription } from './lane-task.ts';
+import type { RoomDescription } from './lane-task.ts';
 
 /** Below this much work in a tick, waking more workers costs more than it saves. */
 const LARGE_TICK_MS = 0.25;
@@ -18,8 +16,6 @@ interface PoolLink {
 }
 
 interface Pending {
-  run: number;
-  lanes: number;
   resolve(hash: bigint): void;
   reject(error: unknown): void;
 }
@@ -34,7 +30,11 @@ export class PooledRoom implements Stepper {
   private readonly memory = new Memory();
   private readonly pool: PoolLink;
   private pending: Pending | undefined;
+  private run = 0;
+  private lanes = 1;
   private workMs = 0;
+  private tasks = 0;
+  private onIdle: (() => void) | undefined;
 
   constructor(id: number, game: LoadedGame, kernels: Kernels, isServed: boolean, pool: PoolLink) {
     this.id = id;
@@ -56,56 +56,59 @@ export class PooledRoom implements Stepper {
   step(record: StartRecord | Uint8Array): Promise<bigint> {
     return new Promise((resolve, reject) => {
       this.room.post(record);
-      this.pending = { run: ALONE, lanes: 1, resolve, reject };
+      this.pending = { resolve, reject };
       this.pool.dispatch(this);
     });
   }
 
-  close(): void {
+  /** The memory is freed once no task can touch it. */
+  async close(): Promise<void> {
+    while (this.pending || this.tasks > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
     this.room.isOpen[0] = 0;
     this.memory.release(this.room.state.kernels);
     this.pool.closed();
   }
 
-  /** Opens the pending tick to several lanes, and returns the run for them to join. */
-  share(lanes: number): number {
-    const pending = this.pending as Pending;
-    pending.lanes = lanes;
-    pending.run = this.room.scheduler.open();
-    return pending.run;
+  /** Opens the pending tick to some lanes, or else to one task alone. Returns the run's number. */
+  openRun(lanes?: number): number {
+    const { scheduler } = this.room;
+    this.lanes = lanes ?? 1;
+    this.run = lanes === undefined ? scheduler.gate.open() : scheduler.openShared();
+    return this.run;
+  }
+
+  countTasks(change: number): void {
+    this.tasks += change;
+    if (this.tasks === 0) this.onIdle?.();
+  }
+
+  isLatest(run: number): boolean {
+    return this.run === run;
   }
 
   isRunning(run: number): boolean {
-    return this.pending?.run === run;
+    return this.pending !== undefined && this.isLatest(run);
   }
 
-  finish(run: number, milliseconds: number): void {
-    const pending = this.settle(run);
-    if (!pending) return;
-    this.workMs += SMOOTHING * (milliseconds * pending.lanes - this.workMs);
+  /** `milliseconds` is how long the last lane worked, if that is known. */
+  finish(run: number, milliseconds?: number): void {
+    if (!this.isRunning(run)) return;
+    const { resolve, reject } = this.pending as Pending;
+    this.pending = undefined;
+    if (milliseconds !== undefined) this.workMs += SMOOTHING * (milliseconds * this.lanes - this.workMs);
     this.isNew = false;
     try {
       this.room.throwAnyFailure();
-      pending.resolve(this.room.hash.value);
+      resolve(this.room.hash.value);
     } catch (error) {
-      pending.reject(error);
+      reject(error);
     }
   }
 
-  /** A worker died with the tick half done. Other lanes may be waiting for its chunk. */
-  abandon(run: number, error: unknown): void {
-    const pending = this.settle(run);
-    if (!pending) return;
-    this.room.scheduler.abort();
-    pending.reject(
-      new RoomError({ owner: 'a worker', tick: this.room.state.tick, reason: messageOf(error) }),
-    );
-  }
-
-  private settle(run: number): Pending | undefined {
-    if (!this.isRunning(run)) return undefined;
-    const { pending } = this;
-    this.pending = undefined;
-    return pending;
+  /** A worker is lost with the tick half done. Other lanes may be waiting for its chunk. */
+  abandon(run: number, owner: string, error: Error): void {
+    if (!this.isRunning(run)) return;
+    if (this.room.scheduler.abort()) this.room.fail(owner, error);
+    this.finish(run);
   }
 }

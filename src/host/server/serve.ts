@@ -57,7 +57,7 @@ const noPage: RequestListener = (_request, response) => {
 
 /** Serves a game: rooms on demand behind the fingerprint gate, each recorded, and the game's page if it has one. */
 export async function serve(folder: string, options: ServeOptions = {}): Promise<Server> {
-  const pool = new Pool(options.workers);
+  const pool = new Pool(options);
   try {
     return await listen(folder, options, pool);
   } catch (error) {
@@ -78,7 +78,7 @@ async function listen(folder: string, options: ServeOptions, pool: Pool): Promis
   const { manifest } = game.build;
   const start = startRecordOf(game.definition, seed ?? 0, optionsOf(game, options));
   // A game too large to serve should say so now, and not to its first player.
-  pool.open(game, true).close();
+  await pool.open(game, true).close();
   const page = await loadPage(folder, manifest);
   const replayFolder = makeFolder(join(data, 'replays'));
 

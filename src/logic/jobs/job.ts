@@ -20,22 +20,33 @@ export function runWhole(job: Job): void {
   for (let chunk = 0, chunks = job.prepare(); chunk < chunks; chunk++) job.run(chunk);
 }
 
-/** For each job, the earlier ones that it waits for, so that the result is that of running them in list order. */
-export function prerequisitesOf(jobs: readonly Job[]): number[][] {
+/**
+ * For each job, the earlier ones that it waits for, each with the dependencies behind that, so that the result is
+ * that of running them in list order.
+ */
+export function prerequisitesOf(jobs: readonly Job[]): Map<number, string[]>[] {
   const lastWriter = new Map<string, number>();
   const readersSince = new Map<string, number[]>();
   return jobs.map(({ reads, writes }, index) => {
-    const awaited = new Set<number | undefined>();
-    for (const key of reads.filter((read) => !writes.includes(read))) {
-      awaited.add(lastWriter.get(key));
-      readersSince.set(key, [...(readersSince.get(key) ?? []), index]);
+    const awaited = new Map<number, string[]>();
+    const wait = (job: number | undefined, key: string): void => {
+      if (job !== undefined) awaited.set(job, [...(awaited.get(job) ?? []), key]);
+    };
+    for (const key of new Set(reads.filter((read) => !writes.includes(read)))) {
+      wait(lastWriter.get(key), key);
+      if (!readersSince.has(key)) readersSince.set(key, []);
+      readersSince.get(key)?.push(index);
     }
     for (const key of new Set(writes)) {
-      awaited.add(lastWriter.get(key));
-      for (const reader of readersSince.get(key) ?? []) awaited.add(reader);
+      // The readers have waited for the last writer.
+      for (const earlier of readersSince.get(key) ?? [lastWriter.get(key)]) wait(earlier, key);
       readersSince.delete(key);
       lastWriter.set(key, index);
     }
-    return [...awaited].filter((job) => job !== undefined);
+    return awaited;
   });
+}
+
+export function labelOf({ owner, stage }: Job): string {
+  return stage ? `${owner}: ${stage}` : owner;
 }

@@ -1,12 +1,13 @@
+import { limits } from '../../../protocol/limits.ts';
 import type { Carve } from '../../data/storage/memory.ts';
 import { type Job, prerequisitesOf } from './job.ts';
+import { RunGate } from './run-gate.ts';
 
 /** Words in a cache line. Counters that different lanes hammer are kept this far apart. */
 const LINE = 16;
 
 // Words of the header.
-/** The run's number, times 256, plus the lanes inside. It is 0 between runs. */
-const GATE = 0;
+const STARTED = 0;
 const JOBS_LEFT = 1;
 const FAILED = 2;
 const SLEEPERS = 3;
@@ -15,84 +16,113 @@ const SIGNAL = 4;
 
 // Words of each job.
 const AWAITED = 0;
-/** 0 until the job is ready. */
+/** 0 until the job is ready, and −1 once it is done. */
 const CHUNKS = 1;
 const CLAIMED = 2;
 const FINISHED = 3;
 
-const LANE_BITS = 8;
-const LANES = (1 << LANE_BITS) - 1;
-const LAST_RUN = (1 << (31 - LANE_BITS)) - 1;
+// Words of each lane.
+/** One more than the job that it is in, or 0. */
+const JOB = 0;
+const STEPS = 1;
+
 /** About 50 µs: long enough to cover a chunk's tail, and short enough not to starve a busy machine. */
 const SPINS = 5000;
+/** A sleeping lane wakes this often, to see whether its worker is wanted elsewhere. */
+const NAP_MS = 2;
+
+/** The thread that runs some of a graph. */
+export interface Lane {
+  /** Different for each lane of a run. */
+  readonly index: number;
+  /** Asked between chunks. A lane that steps out must be sent to the run again. */
+  shouldStepOut(): boolean;
+  /** If there is one, it is called as each chunk, or a job's preparing (chunk −1), begins; and with no job as it ends. */
+  readonly observe?: (job?: number, chunk?: number) => void;
+}
+
+/** "ended" comes to one lane only, when nothing touches the room any more. */
+export type Departure = 'ended' | 'left' | 'stepped out';
 
 /** Called on the lane where a job threw, for the first failure of a run. */
 export type OnFailure = (job: Job, error: unknown) => void;
+
+const ONLY_LANE: Lane = { index: 0, shouldStepOut: () => false };
 
 /**
  * Runs a graph of jobs on any number of lanes, which claim chunks with atomics in shared memory.
  * Any one lane can finish a run alone, so a lane that comes late or never holds nothing up.
  */
 export class Scheduler {
+  readonly gate: RunGate;
   private readonly jobs: readonly Job[];
   private readonly awaitedCounts: readonly number[];
   private readonly dependants: number[][];
   private readonly header: Int32Array;
   private readonly counters: Int32Array;
+  private readonly places: Int32Array;
   private readonly onFailure: OnFailure;
-  private lastRun = 0;
+  private lane = ONLY_LANE;
 
   constructor(jobs: readonly Job[], carve: Carve, onFailure: OnFailure) {
     this.jobs = jobs;
     this.onFailure = onFailure;
+    this.gate = new RunGate(carve);
     this.header = carve('i32', LINE);
     this.counters = carve('i32', LINE * jobs.length);
+    this.places = carve('i32', LINE * limits.workers);
     const prerequisites = prerequisitesOf(jobs);
-    this.awaitedCounts = prerequisites.map((awaited) => awaited.length);
+    this.awaitedCounts = prerequisites.map((awaited) => awaited.size);
     this.dependants = jobs.map(() => []);
     for (const [job, awaited] of prerequisites.entries()) {
-      for (const earlier of awaited) this.dependants[earlier].push(job);
+      for (const earlier of awaited.keys()) this.dependants[earlier].push(job);
     }
   }
 
   /** Runs every job on this thread, in list order and without atomics. */
-  runAlone(): void {
-    for (const job of this.jobs) {
-      try {
-        for (let chunk = 0, chunks = job.prepare(); chunk < chunks; chunk++) job.run(chunk);
-      } catch (error) {
-        this.onFailure(job, error);
-        return;
+  runAlone(lane = ONLY_LANE): void {
+    this.lane = lane;
+    let job = 0;
+    try {
+      for (; job < this.jobs.length; job++) {
+        for (let chunk = 0, chunks = this.step(job, -1); chunk < chunks; chunk++) this.step(job, chunk);
       }
+    } catch (error) {
+      this.onFailure(this.jobs[job], error);
     }
   }
 
-  /** Opens a run for lanes to join, and returns its number. The one before must have closed. */
-  open(): number {
+  /** Opens a run for several lanes to join, and returns its number. */
+  openShared(): number {
     const { header, counters } = this;
     counters.fill(0);
     for (const [job, count] of this.awaitedCounts.entries()) counters[job * LINE + AWAITED] = count;
+    header[STARTED] = 0;
     header[JOBS_LEFT] = this.jobs.length;
     header[FAILED] = 0;
-    this.lastRun = (this.lastRun % LAST_RUN) + 1;
-    Atomics.store(header, GATE, this.lastRun << LANE_BITS);
-    return this.lastRun;
+    return this.gate.open();
   }
 
-  /** Works on a run until it is over. Returns true on the last lane to leave, when nothing touches the room. */
-  join(run: number): boolean {
-    const lanesBefore = this.enter(run);
-    if (lanesBefore < 0) return false;
-    if (lanesBefore === 0) {
+  join(run: number, lane: Lane): Departure {
+    const { header, gate, counters } = this;
+    if (!gate.enter(run)) return 'left';
+    this.lane = lane;
+    if (Atomics.exchange(header, STARTED, 1) === 0) {
       for (const [job, count] of this.awaitedCounts.entries()) {
         if (count === 0) this.release(job);
       }
     }
-    const { header } = this;
-    for (;;) {
+    for (let first = 0; ; ) {
       const signal = Atomics.load(header, SIGNAL);
-      if (Atomics.load(header, JOBS_LEFT) === 0 || Atomics.load(header, FAILED) !== 0) return this.leave();
-      if (!this.work()) this.wait(signal);
+      if (Atomics.load(header, JOBS_LEFT) === 0 || Atomics.load(header, FAILED) !== 0) {
+        return gate.leave() ? 'ended' : 'left';
+      }
+      while (first < this.jobs.length && Atomics.load(counters, first * LINE + CHUNKS) < 0) first++;
+      if (!this.work(first)) this.wait(signal);
+      if (lane.shouldStepOut()) {
+        gate.stepOut();
+        return 'stepped out';
+      }
     }
   }
 
@@ -103,37 +133,44 @@ export class Scheduler {
     return isFirst;
   }
 
-  /** Returns how many lanes were inside, or −1 if the run is over. */
-  private enter(run: number): number {
-    for (;;) {
-      const gate = Atomics.load(this.header, GATE);
-      if (gate >> LANE_BITS !== run) return -1;
-      if (Atomics.compareExchange(this.header, GATE, gate, gate + 1) === gate) return gate & LANES;
-    }
+  /** For a supervisor: the job that a lane is in, and a count that moves on with each chunk. */
+  placeOf(lane: number): { job: Job; steps: number } | undefined {
+    const job = this.jobs[Atomics.load(this.places, lane * LINE + JOB) - 1];
+    return job && { job, steps: Atomics.load(this.places, lane * LINE + STEPS) };
   }
 
-  private leave(): boolean {
-    for (;;) {
-      const gate = Atomics.load(this.header, GATE);
-      const isLast = (gate & LANES) <= 1;
-      if (Atomics.compareExchange(this.header, GATE, gate, isLast ? 0 : gate - 1) === gate) return isLast;
+  /** Runs a chunk; or with −1, prepares the job and returns how many chunks it has. */
+  private step(job: number, chunk: number): number {
+    const { places, lane } = this;
+    const at = lane.index * LINE;
+    places[at + JOB] = job + 1;
+    places[at + STEPS]++;
+    lane.observe?.(job, chunk);
+    try {
+      if (chunk < 0) return this.jobs[job].prepare();
+      this.jobs[job].run(chunk);
+      return 0;
+    } finally {
+      lane.observe?.();
+      places[at + JOB] = 0;
     }
   }
 
   /** Runs chunks of the earliest job that has any left. Returns false if none has. */
-  private work(): boolean {
-    const { counters, header, jobs } = this;
-    for (let job = 0; job < jobs.length; job++) {
+  private work(first: number): boolean {
+    const { counters, header, jobs, lane } = this;
+    for (let job = first; job < jobs.length; job++) {
       const at = job * LINE;
       const chunks = Atomics.load(counters, at + CHUNKS);
-      if (chunks === 0 || Atomics.load(counters, at + CLAIMED) >= chunks) continue;
+      if (chunks <= 0 || Atomics.load(counters, at + CLAIMED) >= chunks) continue;
       let done = 0;
       try {
-        for (let chunk = Atomics.add(counters, at + CLAIMED, 1); chunk < chunks; done++) {
-          jobs[job].run(chunk);
-          if (Atomics.load(header, FAILED) !== 0) return true;
-          chunk = Atomics.add(counters, at + CLAIMED, 1);
-        }
+        do {
+          const chunk = Atomics.add(counters, at + CLAIMED, 1);
+          if (chunk >= chunks) break;
+          this.step(job, chunk);
+          done++;
+        } while (done < chunks && Atomics.load(header, FAILED) === 0 && !lane.shouldStepOut());
       } catch (error) {
         this.fail(job, error);
         return true;
@@ -148,7 +185,7 @@ export class Scheduler {
   private release(job: number): void {
     let chunks: number;
     try {
-      chunks = this.jobs[job].prepare();
+      chunks = this.step(job, -1);
     } catch (error) {
       this.fail(job, error);
       return;
@@ -162,6 +199,7 @@ export class Scheduler {
   }
 
   private finish(job: number): void {
+    Atomics.store(this.counters, job * LINE + CHUNKS, -1);
     for (const dependant of this.dependants[job]) {
       if (Atomics.sub(this.counters, dependant * LINE + AWAITED, 1) === 1) this.release(dependant);
     }
@@ -183,7 +221,7 @@ export class Scheduler {
       if (Atomics.load(header, SIGNAL) !== signal) return;
     }
     Atomics.add(header, SLEEPERS, 1);
-    Atomics.wait(header, SIGNAL, signal);
+    while (Atomics.wait(header, SIGNAL, signal, NAP_MS) === 'timed-out' && !this.lane.shouldStepOut());
     Atomics.sub(header, SLEEPERS, 1);
   }
 }

@@ -60,7 +60,11 @@ export async function loadGame(folder: string, listener: Report): Promise<Loaded
       rendering: ids.groups.find(({ id }) => id === ids.rendering)?.values ?? [],
     },
   };
-  return instantiate(build, report, definition, bound);
+  const game = instantiate(build, report, definition, bound);
+  // A state that is entered late in a match should not be the first to find that its scene is missing.
+  for (const scene of [...(definition.flow?.nodes.values() ?? [])].flatMap(({ scenes }) => scenes))
+    game.catalog.records('scene', scene);
+  return game;
 }
 
 export function registrationsOf(bundle: Bundle, definition: Game): Registrations {

@@ -30,9 +30,9 @@ export class Blame {
     this.error = error;
   }
 
-  static on(owner: string, action: () => void): void {
+  static on<T>(owner: string, action: () => T): T {
     try {
-      action();
+      return action();
     } catch (error) {
       throw error instanceof Blame ? error : new Blame(owner, error);
     }

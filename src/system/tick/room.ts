@@ -3,22 +3,19 @@ import { limits } from '../../../protocol/limits.ts';
 import { encodeStartRecord, type StartRecord } from '../../../protocol/tick-record.ts';
 import type { Kernels } from '../../data/kernels.ts';
 import { State } from '../../data/state.ts';
-import { type Carve, Memory, STRUCTURE } from '../../data/storage/memory.ts';
+import { type Carve, Memory } from '../../data/storage/memory.ts';
 import { type Job, runWhole } from '../../logic/jobs/job.ts';
 import { Mailbox } from '../../logic/jobs/mailbox.ts';
 import { Scheduler } from '../../logic/jobs/scheduler.ts';
 import { Replicator } from '../../logic/replication/replicator.ts';
 import { StateHash } from '../../logic/state-hash.ts';
-import { ChangeCodec } from '../../logic/systems/change-codec.ts';
-import { isWorthPinning, Pins } from '../../logic/systems/pins.ts';
-import { Queue } from '../../logic/systems/queue.ts';
+import { isWorthPinning } from '../../logic/systems/pins.ts';
 import { QueueBuffer } from '../../logic/systems/queue-buffer.ts';
 import { ScratchStores } from '../../logic/systems/scratch.ts';
-import type { Workshop } from '../../logic/systems/system.ts';
 import { explainError } from '../loading/explain-error.ts';
 import { exclusiveCopy, type LoadedGame } from '../loading/game-build.ts';
 import { Blame, type Failure, RoomError } from './room-error.ts';
-import { TickEnds } from './tick-ends.ts';
+import { planTick } from './tick-plan.ts';
 
 const REASON_CHARACTERS = 8192;
 /** JSON may spend six bytes on a character. */
@@ -30,7 +27,7 @@ export interface Stepper {
   /** Tick 0. */
   start(record: StartRecord): Promise<bigint>;
   step(record: Uint8Array): Promise<bigint>;
-  /** Frees the room's memory. No tick may be running. */
+  /** Frees the room's memory. */
   close(): void | Promise<void>;
 }
 
@@ -81,7 +78,16 @@ export class Room {
     this.record = new Mailbox("a tick's record", carve, limits.recordBytes);
     this.queueBuffer = new QueueBuffer(carve);
     this.hash = new StateHash(state, carve);
-    this.jobs = this.planTick(carve);
+    const { queueBuffer, scratch, record } = this;
+    this.jobs = [
+      ...planTick(
+        { game, state, queueBuffer, scratch, record, isStarting: () => this.isStarting[0] === 1 },
+        carve,
+      ),
+      ...(replicator ? [replicator.job] : []),
+      this.hash.job,
+    ];
+    state.derive = (name) => this.derive(name);
     this.scheduler = new Scheduler(this.jobs, carve, (job, error) => this.fail(job.owner, error));
   }
 
@@ -129,55 +135,5 @@ export class Room {
       throw misuse('query()', 'colliders that a system reads, or that defineGame() lists', name);
     for (const job of store.jobs) runWhole(job);
     return store.hand({ table: undefined, isWriter: false, mostChunks: 1 }).value;
-  }
-
-  private planTick(carve: Carve): Job[] {
-    const { game, state, queueBuffer, record, isStarting } = this;
-    const codec = new ChangeCodec(game.definition);
-    const ends = new TickEnds(game, state, queueBuffer, codec);
-    const queue = new Queue(codec, queueBuffer.writer);
-    const workshop: Workshop = {
-      state,
-      carve,
-      dt: 1 / game.definition.tickRate,
-      queue,
-      queueBuffer,
-      pins: game.isExclusive && new Pins(),
-      scratch: this.scratch,
-      prefix: '',
-    };
-    for (const each of game.definition.colliders) this.scratch.of(each, workshop);
-    state.derive = (name) => this.derive(name);
-    const plans = game.definition.systems.map((system) => system.plan(workshop));
-
-    const alone = (owner: string, run: () => void): Job => ({
-      owner,
-      reads: [],
-      writes: [STRUCTURE],
-      prepare: () => 1,
-      run,
-    });
-    const exceptAtStart = (job: Job): Job => ({
-      owner: job.owner,
-      stage: job.stage,
-      reads: job.reads,
-      writes: job.writes,
-      prepare: () => (isStarting[0] ? 0 : job.prepare()),
-      run: (chunk) => job.run(chunk),
-    });
-    return [
-      alone('onStart, onJoin or onLeave', () =>
-        Blame.on("the tick's input", () =>
-          isStarting[0] ? ends.start(record.get()) : ends.begin(record.get()),
-        ),
-      ),
-      ...[
-        ...this.scratch.withUpkeep(plans.flatMap((plan) => plan.jobs)),
-        ...plans.flatMap((plan) => plan.afterwards ?? []),
-      ].map(exceptAtStart),
-      alone('applying queued changes', () => ends.commit()),
-      ...(this.replicator ? [this.replicator.job] : []),
-      this.hash.job,
-    ];
   }
 }

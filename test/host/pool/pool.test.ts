@@ -51,7 +51,7 @@ const BUSY = `
 
 const notes = [];
 const game = await loadGame(gameWith(BUSY), ({ text }) => notes.push(text));
-const pools = new Map([1, 2, 5].map((workers) => [workers, new Pool(workers)]));
+const pools = new Map([1, 2, 5].map((workers) => [workers, new Pool({ workers })]));
 afterAll(() => Promise.all([...pools.values()].map((pool) => pool.close())));
 
 async function hashesOf(room, seed, options, ticks) {
@@ -61,7 +61,7 @@ async function hashesOf(room, seed, options, ticks) {
     while (hashes.length <= ticks) hashes.push(await room.step(seating.take()));
     return hashes;
   } finally {
-    room.close();
+    await room.close();
   }
 }
 
@@ -107,17 +107,6 @@ test("a game's console output comes back from the workers, once", async () => {
   notes.length = 0;
   await hashesOf(pools.get(5).open(game), 0, { count: 5 }, 3);
   expect(notes).toEqual(['second tick']);
-});
-
-test('a supervisor can read which room a worker is in', async () => {
-  const pool = pools.get(1);
-  const room = pool.open(game);
-  const seen = new Set();
-  const watch = setInterval(() => seen.add(pool.busyRooms[0]), 0);
-  await hashesOf(room, 0, { count: 9000 }, 30);
-  clearInterval(watch);
-  expect(seen).toContain(room.id);
-  expect(pool.busyRooms).toEqual([]);
 });
 
 test('closed rooms give their memory back at once', async () => {

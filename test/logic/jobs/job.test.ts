@@ -12,7 +12,10 @@ test('a job waits, directly or not, for every earlier job that it conflicts with
         const conflict = (a, b) =>
           a.writes.some((key) => touches(b, key)) || b.writes.some((key) => touches(a, key));
         const ancestors = [];
-        for (const [index, awaited] of prerequisitesOf(jobs).entries()) {
+        for (const [index, edges] of prerequisitesOf(jobs).entries()) {
+          const awaited = [...edges.keys()];
+          for (const [earlier, keys] of edges)
+            expect(keys.every((key) => touches(jobs[earlier], key) && touches(jobs[index], key))).toBe(true);
           ancestors.push(new Set(awaited.flatMap((earlier) => [earlier, ...ancestors[earlier]])));
           for (let earlier = 0; earlier < index; earlier++) {
             if (conflict(jobs[earlier], jobs[index])) expect(ancestors[index]).toContain(earlier);
