@@ -2,10 +2,10 @@
   # Bit-exact floats on every machine: no contraction into FMA, and never -ffast-math.
   'target_defaults': {
     'include_dirs': ['native'],
-    'cflags_cc': ['-std=c++17', '-O3', '-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', '-fPIC'],
+    'cflags_cc': ['-std=c++17', '-O3', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fvisibility=hidden', '-fPIC'],
     'cflags_cc!': ['-fno-exceptions'],
     # GCC 12 warns about its own AVX-512 headers.
-    'cflags': ['-Wno-maybe-uninitialized', '-Wno-unknown-warning-option'],
+    'cflags': ['-Wno-uninitialized', '-Wno-maybe-uninitialized', '-Wno-unknown-warning-option'],
     'xcode_settings': {
       'GCC_ENABLE_CPP_EXCEPTIONS': 'YES',
       'GCC_SYMBOLS_PRIVATE_EXTERN': 'YES',
@@ -37,8 +37,8 @@
         'native/kernels/columns.cc',
         'native/kernels/encoder-memory.cc',
         'native/kernels/encoder.cc',
-        'native/kernels/flock-grid.cc',
-        'native/kernels/flock.cc',
+        'native/kernels/flock/flock.cc',
+        'native/kernels/flock/grid.cc',
         'native/kernels/instruction-set.cc',
         'native/kernels/pages.cc',
       ],

@@ -21,6 +21,8 @@ export const limits = {
   valuesPerGroup: 256,
   /** Tags in a layout: a tag's id is 16 bits. */
   tags: 65_536,
+  /** Species that one flock tells apart: a set of them is one word in a vector's lane. */
+  species: 32,
   /** Tags on all of a room's nodes together: bounds the index that finds them. */
   taggings: 1 << 23,
 

@@ -2,7 +2,7 @@
 #include "binding/arguments.h"
 #include "kernels/columns.h"
 #include "kernels/encoder.h"
-#include "kernels/flock.h"
+#include "kernels/flock/flock.h"
 #include "kernels/pages.h"
 
 namespace shoal {
@@ -13,6 +13,11 @@ using Kernel = double (*)(const Arguments& arguments, const VectorKernels& vecto
 
 double release(const Arguments& arguments, const VectorKernels&) {
   releasePages(arguments.bytes(0));
+  return 0;
+}
+
+double preferHuge(const Arguments& arguments, const VectorKernels&) {
+  preferHugePages(arguments.bytes(0));
   return 0;
 }
 
@@ -67,8 +72,15 @@ double runFlockChunk(const Arguments& arguments, const VectorKernels& vectors) {
   const FlockSettings settings = arguments.floats(3).as<FlockSettings>(0, 1)[0];
   Carver carver(arguments.bytes(4));
   Flock flock{settings, count, Grid(settings, count), FlockScratch(carver, count), {}};
-  for (int column = 0; column < 6; column++)
-    flock.columns[column] = arguments.floats(5 + column).slice(0, count).data;
+  FlockColumns& columns = flock.columns;
+  if (arguments.words(5).size > 0) columns.members = arguments.rowBits(5, count).data;
+  if (arguments.bytes(6).size > 0) columns.layers = arguments.bytes(6).slice(0, count).data;
+  if (arguments.bytes(7).size > 0) columns.fleeing = arguments.bytes(7).slice(0, count).data;
+  for (uint32_t axis = 0; axis < settings.axes; axis++) {
+    columns.motion[axis] = arguments.floats(8 + axis).slice(0, count).data;
+    columns.motion[3 + axis] = arguments.floats(11 + axis).slice(0, count).data;
+    if (columns.fleeing) columns.push[axis] = arguments.floats(14 + axis).slice(0, count).data;
+  }
   return runFlock(vectors, flock, FlockStage(arguments.integer(0)), arguments.integer(1));
 }
 
@@ -90,6 +102,7 @@ constexpr struct {
   Kernel kernel;
 } kKernels[] = {
     {"release", release},
+    {"preferHugePages", preferHuge},
     {"findNaN", findNaNIn},
     {"permute", permuteColumn},
     {"matchRows", match},

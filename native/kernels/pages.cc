@@ -9,7 +9,9 @@
 
 namespace shoal {
 
-void releasePages(Span<uint8_t> memory) {
+namespace {
+
+Span<uint8_t> wholePagesIn(Span<uint8_t> memory) {
 #ifdef _WIN32
   constexpr uintptr_t kPage = 4096;
 #else
@@ -17,14 +19,27 @@ void releasePages(Span<uint8_t> memory) {
 #endif
   const uintptr_t start = (reinterpret_cast<uintptr_t>(memory.begin()) + kPage - 1) / kPage * kPage;
   const uintptr_t end = reinterpret_cast<uintptr_t>(memory.end()) / kPage * kPage;
-  if (start >= end) return;
-  void* first = reinterpret_cast<void*>(start);
+  return {reinterpret_cast<uint8_t*>(start), start < end ? end - start : 0};
+}
+
+}  // namespace
+
+void releasePages(Span<uint8_t> memory) {
+  const Span<uint8_t> pages = wholePagesIn(memory);
+  if (pages.size == 0) return;
 #if defined(_WIN32)
-  VirtualAlloc(first, end - start, MEM_RESET, PAGE_READWRITE);
+  VirtualAlloc(pages.data, pages.size, MEM_RESET, PAGE_READWRITE);
 #elif defined(__APPLE__)
-  madvise(first, end - start, MADV_FREE);
+  madvise(pages.data, pages.size, MADV_FREE);
 #else
-  madvise(first, end - start, MADV_DONTNEED);
+  madvise(pages.data, pages.size, MADV_DONTNEED);
+#endif
+}
+
+void preferHugePages([[maybe_unused]] Span<uint8_t> memory) {
+#ifdef MADV_HUGEPAGE
+  const Span<uint8_t> pages = wholePagesIn(memory);
+  if (pages.size > 0) madvise(pages.data, pages.size, MADV_HUGEPAGE);
 #endif
 }
 

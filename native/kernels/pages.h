@@ -8,4 +8,7 @@ namespace shoal {
 // their contents are lost.
 void releasePages(Span<uint8_t> memory);
 
+// Asks for huge pages where `memory` is first touched from now on. Only Linux has a way to.
+void preferHugePages(Span<uint8_t> memory);
+
 }  // namespace shoal

@@ -100,22 +100,6 @@ inline uint32_t* listWord(uint64_t word, uint32_t firstRow, uint32_t* out) {
   return out + count;
 }
 #else
-// For each byte, the positions of its set bits, and how many there are.
-struct BitPositions {
-  uint32_t positions[256][8] = {};
-  uint8_t counts[256] = {};
-
-  constexpr BitPositions() {
-    for (uint32_t byte = 0; byte < 256; byte++) {
-      for (uint32_t bit = 0; bit < 8; bit++) {
-        if (byte >> bit & 1) positions[byte][counts[byte]++] = bit;
-      }
-    }
-  }
-};
-
-constexpr BitPositions kBitPositions;
-
 inline uint32_t* listWord(uint64_t word, uint32_t firstRow, uint32_t* __restrict out) {
   for (uint32_t row = firstRow; row < firstRow + 64; row += 8, word >>= 8) {
     for (int index = 0; index < 8; index++) out[index] = row + kBitPositions.positions[(uint8_t)word][index];

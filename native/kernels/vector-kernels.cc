@@ -2,7 +2,8 @@
 // mix.
 #include "kernels/vector-kernels.h"
 
-#include "kernels/flock-lanes.h"
+#include "kernels/flock/sort-lanes.h"
+#include "kernels/flock/steer-lanes.h"
 #include "kernels/row-lanes.h"
 
 namespace shoal {
@@ -27,7 +28,8 @@ bool mayHoldNaN(const Float* values, size_t count) {
 }  // namespace
 
 const VectorKernels SHOAL_VECTORS = {
-    kInstructionSet, locate, steer, mayHoldNaN<float>, mayHoldNaN<double>, matchRows, countRows, listRows,
+    kInstructionSet,    locate,    gatherBoids, steer,    mayHoldNaN<float>,
+    mayHoldNaN<double>, matchRows, countRows,   listRows,
 };
 
 }  // namespace shoal

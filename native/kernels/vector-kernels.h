@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/flock-grid.h"
+#include "kernels/flock/grid.h"
 
 namespace shoal {
 
@@ -10,6 +10,8 @@ struct VectorKernels {
 
   // Writes the cell of each row from `start` to `end`.
   void (*locate)(const Flock& flock, uint32_t start, uint32_t end);
+  // Copies the sorted boids from `start` to `end` out of their rows.
+  void (*gatherBoids)(const Flock& flock, uint32_t start, uint32_t end);
   // Moves the sorted boids from `start` to `end`. Returns false if a result is NaN.
   bool (*steer)(const Flock& flock, uint32_t start, uint32_t end);
 

@@ -8,6 +8,9 @@ export function bitWords(rows: number): number {
   return 2 * Math.ceil(rows / 64);
 }
 
+/** From this many nodes, a kind's columns are worth huge pages: each then wastes less than 2 MB. */
+export const HUGE_TABLE = 1 << 17;
+
 export const Combine = { and: 0, or: 1, andNot: 2 } as const;
 export const FlockStage = { locate: 0, spread: 1, sort: 2, steer: 3 } as const;
 
@@ -22,10 +25,12 @@ export interface Kernels {
   /** The instruction set in use. */
   readonly simd: string;
 
-  /** XXH64 of the parts, joined. */
+  /** XXH64 of each part that is not empty, seeded with that of the one before. The first seed is 0. */
   hash(parts: readonly Uint8Array[]): bigint;
   /** Hands the pages of a block that will not be used again back to the operating system. */
   release(block: Uint8Array): void;
+  /** For memory that is about to be used widely, where misses in the page table would cost a tenth of the time. */
+  preferHugePages(memory: NumberColumn): void;
 
   /** The first row from `start` to `end` that holds a NaN, or −1. */
   findNaN(column: Float32Array | Float64Array, start: number, end: number): number;
@@ -42,13 +47,19 @@ export interface Kernels {
   /** Once sorted, a flock's scratch starts with its rows in cell order, as 32-bit integers. */
   flockScratchBytes(count: number): number;
   flockChunks(stage: number, count: number, settings: Float32Array): number;
-  /** `columns` are x, y and z of position, then of velocity. Returns 0 if a result is NaN, and otherwise 1. */
+  /**
+   * `columns` are x, y and z of position, velocity and push. What a flock has no use for is empty.
+   * Returns 0 if a result is NaN, and otherwise 1.
+   */
   flockRun(
     stage: number,
     chunk: number,
     count: number,
     settings: Float32Array,
     scratch: Uint8Array,
+    members: RowBits,
+    layers: Uint8Array,
+    fleeing: Uint8Array,
     ...columns: Float32Array[]
   ): number;
 

@@ -25,8 +25,8 @@ export function replaceRegions(state: Regions, contents: readonly Uint8Array[]):
   state.reindex?.();
 }
 
-function checksumOf(state: State, parts: readonly Uint8Array[]): Uint8Array {
-  return new Uint8Array(BigUint64Array.of(state.kernels.hash(parts)).buffer);
+function checksumOf(state: State, body: Uint8Array): Uint8Array {
+  return new Uint8Array(BigUint64Array.of(state.kernels.hash([body])).buffer);
 }
 
 /** The whole state as bytes. Like a replay, it holds compact indices behind both fingerprints. */
@@ -40,14 +40,14 @@ export function takeSnapshot(state: State, { layout, schema }: Fingerprints): Ui
     .varint(contents.length);
   for (const { length } of contents) head.varint(length);
   const parts = [head.bytes(), ...contents];
-  parts.push(checksumOf(state, parts));
 
-  const snapshot = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  const snapshot = new Uint8Array(parts.reduce((sum, part) => sum + part.length, CHECKSUM_BYTES));
   let offset = 0;
   for (const part of parts) {
     snapshot.set(part, offset);
     offset += part.length;
   }
+  snapshot.set(checksumOf(state, snapshot.subarray(0, offset)), offset);
   return snapshot;
 }
 
@@ -61,7 +61,7 @@ export function restoreSnapshot(state: State, fingerprints: Fingerprints, snapsh
   const version = reader.number('u32');
   if (version !== VERSION)
     throw new MismatchError(`the snapshot has format ${version}, and this Shoal reads ${VERSION}`);
-  if (!sameBytes(checksumOf(state, [body]), snapshot.subarray(body.length))) {
+  if (!sameBytes(checksumOf(state, body), snapshot.subarray(body.length))) {
     throw new FormatError('the snapshot is damaged');
   }
   expectFingerprints('the snapshot', { layout: reader.text(), schema: reader.text() }, fingerprints);

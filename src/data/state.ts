@@ -3,7 +3,7 @@ import { type Handle, slotOf, tableOf } from '../../protocol/handle.ts';
 import type { Kind, Resource, StateSchema } from './declarations.ts';
 import { EventLog } from './event-log.ts';
 import { Hierarchy } from './hierarchy.ts';
-import type { Kernels } from './kernels.ts';
+import { HUGE_TABLE, type Kernels } from './kernels.ts';
 import { GuidPool } from './layers/guid-pool.ts';
 import type { Layout } from './layers/layout.ts';
 import { MaskStore } from './layers/mask-store.ts';
@@ -177,6 +177,7 @@ export class State {
   /** Adds a node from checked values. Returns null if its kind is full. */
   insert(table: NodeTable, values: Readonly<Record<string, unknown>>, slot?: number): Handle | null {
     if (table.count === table.max) return null;
+    if (table.count === HUGE_TABLE) this.preferHugePages(table);
     return table.handleAt(table.insert(this.header[NODES_MADE]++, values, slot));
   }
 
@@ -191,6 +192,11 @@ export class State {
     for (const member of this.inCreationOrder(this.hierarchy.subtreeOf(node))) {
       this.tableOf(member).remove(this.rowOf(member));
     }
+  }
+
+  private preferHugePages({ regions }: Table): void {
+    for (const region of regions.filter(({ used }) => used() >= HUGE_TABLE))
+      this.kernels.preferHugePages(region.array);
   }
 
   /** Throws if the node is a player, which comes and goes with its client alone. */

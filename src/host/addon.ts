@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import { Xxh64 } from '@node-rs/xxhash';
+import { xxh64 } from '@node-rs/xxhash';
 import { messageOf, misuse, ShoalError } from '../../protocol/errors.ts';
 import type { Kernels } from '../data/kernels.ts';
 
@@ -21,15 +21,14 @@ const require = createRequire(import.meta.url);
 export function loadKernels(widest = process.env.SHOAL_SIMD || 'avx512'): Kernels {
   const bits = VECTOR_BITS.get(widest.toLowerCase());
   if (!bits) throw misuse('SHOAL_SIMD', 'sse2, avx2 or avx512', widest);
-  const hasher = new Xxh64();
   return {
     ...loadAddon().kernels(bits),
     hash(parts) {
-      hasher.reset();
+      let hash = 0n;
       for (const part of parts) {
-        if (part.length > 0) hasher.update(part);
+        if (part.length > 0) hash = xxh64(part, hash);
       }
-      return hasher.digest();
+      return hash;
     },
   };
 }

@@ -6,7 +6,7 @@ import { type Job, runWhole } from './jobs/job.ts';
 const PIECE_BYTES = 1 << 18;
 const DIGEST_BYTES = 8;
 
-/** The state's used bytes are joined and cut into pieces. The hash is XXH64 of the pieces' XXH64s. */
+/** The state's used bytes are cut into pieces, which are hashed in parallel. The hash is XXH64 of their hashes. */
 export class StateHash {
   readonly job: Job;
   private readonly state: State;

@@ -3,7 +3,7 @@ export { component, event, kind, optional, owner, players, resource, view } from
 export { t } from '../data/field-builders.ts';
 export { layerGroup, layerValue, tag } from '../data/layers/keys.ts';
 export { allOf, anyOf, noneOf } from '../data/layers/selector.ts';
-export { flock } from '../logic/flock.ts';
+export { flock } from '../logic/flocking/flock.ts';
 export { buffer } from '../logic/systems/buffer.ts';
 export { all, system } from '../logic/systems/define-system.ts';
 export { pipeline } from '../logic/systems/pipeline.ts';

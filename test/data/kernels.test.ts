@@ -1,7 +1,10 @@
+import { xxh64 } from '@node-rs/xxhash';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { bitWords, Combine, ROW_LIST_SLACK } from '../../src/data/kernels.ts';
 import { loadKernels } from '../../src/host/addon.ts';
+import { component, t } from '../../src/index.ts';
+import { MAX_AT, packSettings } from '../../src/logic/flocking/flock-settings.ts';
 import { everyWidth } from '../support/worlds.ts';
 
 describe.each(everyWidth)('with $simd', (kernels) => {
@@ -61,7 +64,12 @@ describe.each(everyWidth)('with $simd', (kernels) => {
   );
 
   test('wrong arguments and garbage in scratch give an error or nonsense, never a crash', () => {
-    const settings = Float32Array.of(4, 1 / 30, 2, 2, 2, 5, 10, 0, 0, 0, 50, 50, 50);
+    const vector = (name) => component(name, t.vec3());
+    const options = { position: vector('position'), radius: 4, maxNeighbours: 1 };
+    const [plain, capped] = [{ ...options, maxNeighbours: 0 }, options].map((each) => {
+      const settings = new Float32Array(packSettings('', each, undefined, 1 / 30).slice().buffer);
+      return settings.fill(50, MAX_AT, MAX_AT + 3);
+    });
     const word = fc.oneof(fc.nat(300), fc.nat(2 ** 32 - 1));
     const garbage = fc.array(word, { minLength: 1, maxLength: 50 });
     let refused = 0;
@@ -74,24 +82,41 @@ describe.each(everyWidth)('with $simd', (kernels) => {
       }
     };
     fc.assert(
-      fc.property(garbage, fc.nat(4), fc.float(), fc.nat(12), (pattern, stage, oddity, place) => {
-        const words = Uint32Array.from(
-          { length: kernels.flockScratchBytes(200) / 4 },
-          (_, at) => pattern[at % pattern.length],
-        );
-        const columns = [0, 1, 2, 3, 4, 5].map((at) => new Float32Array(words.slice(at, at + 200).buffer));
-        attempt(() =>
-          kernels.flockRun(
-            stage,
-            0,
-            200,
-            settings.with(place, oddity),
-            new Uint8Array(words.buffer),
-            ...columns,
-          ),
-        );
-      }),
-      { seed: 6, numRuns: 500 },
+      fc.property(
+        garbage,
+        fc.nat(4),
+        fc.float(),
+        fc.nat(40),
+        fc.nat(7),
+        (pattern, stage, oddity, place, features) => {
+          const words = Uint32Array.from(
+            { length: kernels.flockScratchBytes(200) / 4 },
+            (_, at) => pattern[at % pattern.length],
+          );
+          const columns = Array.from(
+            { length: 9 },
+            (_, at) => new Float32Array(words.slice(at, at + 200).buffer),
+          );
+          const [layers, fleeing] = [1, 2].map((bit) =>
+            Uint8Array.from(words.subarray(0, features & bit ? 200 : 0)),
+          );
+          const settings = (features & 4 ? capped : plain).with(place, oddity);
+          attempt(() =>
+            kernels.flockRun(
+              stage,
+              0,
+              200,
+              settings,
+              new Uint8Array(words.buffer),
+              words.slice(0, 8),
+              layers,
+              fleeing,
+              ...columns,
+            ),
+          );
+        },
+      ),
+      { seed: 6, numRuns: 2000 },
     );
     const anything = fc.oneof(word, fc.anything(), fc.uint32Array(), fc.uint8Array(), fc.float32Array());
     const names = Object.keys(kernels).filter((name) => !['simd', 'hash'].includes(name));
@@ -111,8 +136,9 @@ test('SHOAL_SIMD caps the width, and a wrong name is refused', () => {
   expect(() => loadKernels('avx3')).toThrow('SHOAL_SIMD: expected sse2, avx2 or avx512, got "avx3"');
 });
 
-test('the hash is XXH64 of its parts, joined', () => {
+test('the hash is XXH64, carried from part to part', () => {
   const [{ hash }] = everyWidth;
-  expect(hash([])).toBe(0xef46db3751d8e999n);
-  expect(hash([Uint8Array.of(97), new Uint8Array(0), Uint8Array.of(98, 99)])).toBe(0x44bc2cf5ad770999n);
+  const [first, second] = [Uint8Array.of(97, 98, 99), Uint8Array.of(100)];
+  expect(hash([first])).toBe(0x44bc2cf5ad770999n);
+  expect(hash([first, new Uint8Array(0), second])).toBe(xxh64(second, 0x44bc2cf5ad770999n));
 });

@@ -4,8 +4,8 @@ import { example } from '../support/folders.ts';
 
 /** Of 40 ticks with seed 1 and three bots. A change here breaks every stored replay. */
 const GOLDEN = {
-  flock: { options: ['--option', 'count=40000'], hash: '474ff0eb2bf50209' },
-  reef: { options: [], hash: '9960bb3d5722e222' },
+  flock: { options: ['--option', 'count=40000'], hash: '66801649b2acc5ae' },
+  reef: { options: [], hash: '120322dbc82caaaa' },
 };
 
 const settings = [

@@ -1,44 +1,98 @@
-/** One tick of the flock, over all pairs and in doubles. A boid is [x, y, z, vx, vy, vz]. */
-export function referenceStep(
-  boids,
-  { radius = 4, dt = 1 / 30, weights = [2, 2, 2], speed = [5, 10], min, max },
-) {
-  const { fround } = Math;
+const { fround } = Math;
+const RULES = ['separation', 'alignment', 'cohesion', 'chase', 'flee'];
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const dot = (first, second) => sum(first.map((value, axis) => value * second[axis]));
+const scaled = (vector, factor) => vector.map((value) => value * factor);
+const added = (...vectors) => vectors[0].map((_, axis) => sum(vectors.map((vector) => vector[axis])));
+const clamp = (value, min, max) => Math.min(Math.max(value, min), max);
+
+function withLength(vector, min, max) {
+  const length = Math.hypot(...vector);
+  return length > 0 ? scaled(vector, clamp(length, min, max) / length) : vector;
+}
+
+/**
+ * One tick of a flock, over all pairs and in doubles. A boid is [x, y, z, vx, vy, vz]. `kinds` gives each boid's
+ * place in `species`, whose entries have speeds, and lists of such places for `schoolsWith`, `chases` and `flees`.
+ */
+export function referenceStep(boids, settings) {
+  const { radius = 4, dt = 1 / 30, min, max, edges = 'hard', maxForce, species, kinds } = settings;
+  const rules = Object.fromEntries(
+    RULES.map((name) => [name, { weight: 2, radius, angle: 2 * Math.PI, ...settings[name] }]),
+  );
+  const nothing = [0, 0, 0];
+
   return boids.map((own, index) => {
-    const sums = [0, 1, 2].map(() => ({ separation: 0, velocity: 0, offset: 0 }));
-    let neighbours = 0;
-    for (const [otherIndex, other] of boids.entries()) {
+    const [position, velocity] = [own.slice(0, 3), own.slice(3)];
+    const {
+      speed = { min: 5, max: 10 },
+      schoolsWith,
+      chases = [],
+      flees = [],
+    } = species?.[kinds[index]] ?? settings;
+    const others = boids.flatMap((other, at) => {
       // Who counts as a neighbour is decided in 32-bit floats, or a pair on the very edge could go either way.
-      const d = [0, 1, 2].map((axis) => fround(other[axis] - own[axis]));
-      const squared = fround(fround(fround(d[0] * d[0]) + fround(d[1] * d[1])) + fround(d[2] * d[2]));
-      if (otherIndex === index || !(squared < fround(fround(radius) ** 2))) continue;
-      neighbours++;
-      for (const [axis, sum] of sums.entries()) {
-        sum.separation -= d[axis] / Math.max(squared, 0.01);
-        sum.velocity += other[3 + axis];
-        sum.offset += d[axis];
-      }
-    }
-    let velocity = sums.map(({ separation, velocity: total, offset }, axis) => {
-      const v = own[3 + axis];
-      if (neighbours === 0) return v;
-      return (
-        v +
-        dt *
-          (weights[0] * separation +
-            weights[1] * (total / neighbours - v) +
-            (weights[2] * offset) / neighbours)
-      );
+      const offset = position.map((from, axis) => {
+        const [direct, period] = [fround(other[axis] - from), edges === 'wrap' ? max[axis] - min[axis] : 0];
+        return period > 0 ? direct - period * Math.round(direct / period) : direct;
+      });
+      const squared = offset.reduce((total, part) => fround(total + fround(part * part)), 0);
+      return at === index || squared > 1e4
+        ? []
+        : [{ offset, squared, velocity: other.slice(3), kind: kinds?.[at] }];
     });
-    const length = Math.hypot(...velocity);
-    if (length > 0)
-      velocity = velocity.map((v) => (v * Math.min(Math.max(length, speed[0]), speed[1])) / length);
-    const position = velocity.map((v, axis) => {
-      const moved = own[axis] + v * dt;
-      if (!min || (moved >= min[axis] && moved <= max[axis])) return moved;
-      velocity[axis] = -v;
-      return Math.min(Math.max(2 * (moved < min[axis] ? min : max)[axis] - moved, min[axis]), max[axis]);
+    const seen = (name, isHeeded) =>
+      others.filter(({ offset, squared, kind }) => {
+        const rule = rules[name];
+        const isInView =
+          dot(offset, velocity) >=
+          Math.cos(rule.angle / 2) * Math.hypot(...offset) * Math.hypot(...velocity) - 1e-9;
+        return rule.weight !== 0 && squared < fround(fround(rule.radius) ** 2) && isInView && isHeeded(kind);
+      });
+    const isMate = (kind) => schoolsWith?.includes(kind) ?? true;
+    const pull = (list) =>
+      added(nothing, ...list.map(({ offset, squared }) => scaled(offset, 1 / Math.max(squared, 0.01))));
+    const mean = (list, otherwise) => (list.length > 0 ? scaled(added(...list), 1 / list.length) : otherwise);
+
+    const headings = [
+      ...seen('alignment', isMate).map((other) => other.velocity),
+      ...(rules.alignment.withSelf ? [velocity] : []),
+    ];
+    const predators = seen('flee', (kind) => flees.includes(kind));
+    const depths = position.map((at, axis) =>
+      edges.margin && max[axis] > min[axis]
+        ? Math.max(min[axis] + edges.margin - at, 0) - Math.max(at - max[axis] + edges.margin, 0)
+        : 0,
+    );
+    const force = added(
+      scaled(pull(seen('separation', (kind) => !chases.includes(kind))), -rules.separation.weight),
+      scaled(added(mean(headings, velocity), scaled(velocity, -1)), rules.alignment.weight),
+      scaled(
+        mean(
+          seen('cohesion', isMate).map(({ offset }) => offset),
+          nothing,
+        ),
+        rules.cohesion.weight,
+      ),
+      scaled(withLength(pull(seen('chase', (kind) => chases.includes(kind))), 1, 1), rules.chase.weight),
+      scaled(withLength(pull(predators), 1, 1), -rules.flee.weight),
+      scaled(depths, edges.margin ? edges.weight / edges.margin : 0),
+    );
+
+    const top = predators.length > 0 ? (speed.flee ?? speed.max) : speed.max;
+    const next = withLength(
+      added(velocity, scaled(withLength(force, 0, maxForce ?? 1e99), dt)),
+      speed.min,
+      top,
+    );
+    const moved = added(position, scaled(next, dt)).map((at, axis) => {
+      if (!min || edges.margin || (at >= min[axis] && at <= max[axis])) return at;
+      const period = max[axis] - min[axis];
+      if (edges === 'wrap') return at - period * Math.floor((at - min[axis]) / period);
+      next[axis] = -next[axis];
+      return clamp(2 * (at < min[axis] ? min : max)[axis] - at, min[axis], max[axis]);
     });
-    return [...position, ...velocity];
+    return [...moved, ...next];
   });
 }

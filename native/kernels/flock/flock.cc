@@ -1,10 +1,11 @@
-#include "kernels/flock.h"
+#include "kernels/flock/flock.h"
 
 #include <string.h>
 
 namespace shoal {
 namespace {
 
+// A cap's sampling depends on where chunks end, so changing this changes results.
 constexpr uint32_t kBoidsPerSteerChunk = 2048;
 
 struct Range {
@@ -16,25 +17,25 @@ Range rangeOf(uint32_t chunk, uint32_t perChunk, uint32_t count) {
   return {chunk * perChunk, least(count, (chunk + 1) * perChunk)};
 }
 
-// Rows are nearly sorted, so they come in long runs of one band. Taking a run at a time keeps a band's
-// counter out of the loop over rows.
-template <typename Visit>
-void forEachRun(const Flock& flock, Range rows, Visit visit) {
-  const uint32_t* cells = flock.scratch.cellOfRow.data;
-  const uint32_t shift = flock.grid.bandShift;
-  for (uint32_t start = rows.start, end; start < rows.end; start = end) {
-    const uint32_t band = cells[start] >> shift;
-    for (end = start + 1; end < rows.end && cells[end] >> shift == band;) end++;
-    visit(band, Range{start, end});
-  }
-}
-
 void locate(const VectorKernels& vectors, const Flock& flock, uint32_t chunk) {
   const Range rows = rangeOf(chunk, kRowsPerChunk, flock.count);
+  uint32_t* cells = flock.scratch.cells.data;
   vectors.locate(flock, rows.start, rows.end);
+  if (const uint64_t* members = flock.columns.members) {
+    for (uint32_t row = rows.start; row < rows.end; row++) {
+      if ((members[row / 64] >> row % 64 & 1) == 0) cells[row] = flock.grid.cells;
+    }
+  }
+
+  // Most rows are in the band of the one before, so one set of counters would wait on itself.
+  constexpr uint32_t kSets = 4;
+  uint32_t sets[kSets][kMostBands] = {};
+  const uint32_t shift = flock.grid.bandShift;
+  for (uint32_t row = rows.start; row < rows.end; row++)
+    sets[row % kSets][(cells[row] >> shift) % kMostBands]++;
   const Span<uint32_t> counts = flock.scratch.bandCounts.slice(chunk * kMostBands, flock.grid.bands);
-  for (uint32_t& count : counts) count = 0;
-  forEachRun(flock, rows, [&](uint32_t band, Range run) { counts[band] += run.end - run.start; });
+  for (uint32_t band = 0; band < counts.size; band++)
+    counts[band] = sets[0][band] + sets[1][band] + sets[2][band] + sets[3][band];
 }
 
 // For each band, where the rows of `chunk` start among the banded rows. For one past the last chunk, that is
@@ -51,43 +52,41 @@ void findBandOffsets(const Flock& flock, uint32_t chunk, Span<uint32_t> offsets)
 }
 
 void spread(const Flock& flock, uint32_t chunk) {
-  uint32_t storage[kMostBands];
-  const Span<uint32_t> next{storage, flock.grid.bands};
-  findBandOffsets(flock, chunk, next);
-  forEachRun(flock, rangeOf(chunk, kRowsPerChunk, flock.count), [&](uint32_t band, Range run) {
-    const Span<uint32_t> rows = flock.scratch.banded.slice(next[band], run.end - run.start);
-    for (uint32_t& row : rows) row = run.start++;
-    next[band] += rows.size;
-  });
+  uint32_t next[kMostBands] = {};
+  findBandOffsets(flock, chunk, {next, flock.grid.bands});
+  const Range rows = rangeOf(chunk, kRowsPerChunk, flock.count);
+  const Span<Located> banded = flock.scratch.banded;
+  const uint32_t* cells = flock.scratch.cells.data;
+  const uint32_t shift = flock.grid.bandShift;
+  for (uint32_t row = rows.start; row < rows.end; row++) {
+    const uint32_t cell = cells[row];
+    banded[next[(cell >> shift) % kMostBands]++] = {row, cell};
+  }
 }
 
-void sortBand(const Flock& flock, uint32_t band) {
+void sortBand(const VectorKernels& vectors, const Flock& flock, uint32_t band) {
   const FlockScratch& scratch = flock.scratch;
   uint32_t bandEnds[kMostBands];
   findBandOffsets(flock, chunksOf(flock.count, kRowsPerChunk), {bandEnds, band + 1});
   const uint32_t first = band == 0 ? 0 : bandEnds[band - 1];
-  const Span<uint32_t> rows = scratch.banded.slice(first, bandEnds[band] - first);
-  const Range cells = rangeOf(band, 1 << flock.grid.bandShift, flock.grid.cells);
+  const Span<Located> rows = scratch.banded.slice(first, bandEnds[band] - first);
+  const Range cells = rangeOf(band, 1 << flock.grid.bandShift, flock.grid.cells + 1);
   const Span<uint32_t> starts = scratch.cellStart.slice(cells.start, cells.end - cells.start);
-  const Span<uint32_t> cellOfRow = scratch.cellOfRow;
 
   // Each counter becomes its cell's end, and counts down to its start as the rows are placed from the last.
   for (uint32_t& start : starts) start = 0;
-  for (const uint32_t row : rows) starts[cellOfRow[row] - cells.start]++;
+  for (const Located& located : rows) starts[located.cell - cells.start]++;
   uint32_t end = first;
   for (uint32_t& start : starts) start = end += start;
-  if (cells.end == flock.grid.cells) scratch.cellStart[cells.end] = flock.count;
   const Span<uint32_t> order = scratch.order;
+  uint32_t* sortedCells = scratch.cells.data;
   for (size_t index = rows.size; index-- > 0;) {
-    const uint32_t row = rows.data[index];
-    order[--starts[cellOfRow[row] - cells.start]] = row;
+    const Located located = rows.data[index];
+    const uint32_t boid = --starts[located.cell - cells.start];
+    order[boid] = located.row;
+    sortedCells[boid] = located.cell;
   }
-
-  for (uint32_t boid = first; boid < first + rows.size; boid++) {
-    const uint32_t row = order.data[boid];
-    scratch.sortedCell.data[boid] = cellOfRow[row];
-    for (int column = 0; column < 6; column++) scratch.sorted[column].data[boid] = flock.columns[column][row];
-  }
+  vectors.gatherBoids(flock, first, first + rows.size);
 }
 
 }  // namespace
@@ -114,10 +113,11 @@ bool runFlock(const VectorKernels& vectors, const Flock& flock, FlockStage stage
       spread(flock, chunk);
       return true;
     case FlockStage::kSort:
-      sortBand(flock, chunk);
+      sortBand(vectors, flock, chunk);
       return true;
     case FlockStage::kSteer:
-      const Range boids = rangeOf(chunk, kBoidsPerSteerChunk, flock.count);
+      const uint32_t members = least(flock.count, flock.scratch.cellStart[flock.grid.cells]);
+      const Range boids = rangeOf(chunk, kBoidsPerSteerChunk, members);
       return vectors.steer(flock, boids.start, boids.end);
   }
   refuse("the flock has no such stage");

@@ -1,7 +1,7 @@
 // A flock's tick, in four stages. The chunks of one stage may run in any order and on any threads.
 #pragma once
 
-#include "kernels/flock-grid.h"
+#include "kernels/flock/grid.h"
 #include "kernels/vector-kernels.h"
 
 namespace shoal {

@@ -1,7 +1,7 @@
-import type { Kernels } from '../data/kernels.ts';
-import { STRUCTURE } from '../data/storage/memory.ts';
-import type { Table } from '../data/table.ts';
-import type { Job } from './jobs/job.ts';
+import type { Kernels } from '../../data/kernels.ts';
+import { STRUCTURE } from '../../data/storage/memory.ts';
+import type { Table } from '../../data/table.ts';
+import type { Job } from '../jobs/job.ts';
 
 /** This thread's room to permute a column in. */
 let spare = new Uint8Array(0);

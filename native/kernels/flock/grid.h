@@ -1,21 +1,9 @@
 #pragma once
 
+#include "kernels/flock/settings.h"
 #include "kernels/span.h"
 
 namespace shoal {
-
-// As src/logic/flock.ts packs them.
-struct FlockSettings {
-  float radius;
-  float dt;
-  float separation;
-  float alignment;
-  float cohesion;
-  float minSpeed;
-  float maxSpeed;
-  float min[3];
-  float max[3];
-};
 
 // Cells are one radius wide in y and z, and this many to a radius in x. A line is the cells that share y and
 // z, so the candidates for a run of boids in one line are contiguous in each of nine lines.
@@ -33,6 +21,7 @@ struct Grid {
   double origin[3];
   double cellsPerUnit[3];
   int32_t size[3];
+  // Rows that take no part are in one more cell, which has this number.
   uint32_t cells;
   // A cell's band is its number shifted right by this.
   uint32_t bandShift;
@@ -41,31 +30,50 @@ struct Grid {
   Grid(const FlockSettings& settings, uint32_t count);
 };
 
+struct Located {
+  uint32_t row;
+  uint32_t cell;
+};
+
 // Nothing here outlives a tick. Its layout follows from the count alone.
 struct FlockScratch {
   // The row of each sorted boid.
   Span<uint32_t> order;
-  Span<uint32_t> cellOfRow;
+  // By row until the rows are banded, and then by sorted boid.
+  Span<uint32_t> cells;
   // Rows grouped by band, each band in row order.
-  Span<uint32_t> banded;
+  Span<Located> banded;
   // For each chunk, how many of its rows are in each band.
   Span<uint32_t> bandCounts;
-  Span<uint32_t> sortedCell;
   // Position, then velocity, in sorted order.
   Span<float> sorted[6];
-  // For each cell, its first sorted boid; then the count.
+  // With species, the bit of each sorted boid's.
+  Span<uint32_t> speciesBits;
+  // For each cell, its first sorted boid.
   Span<uint32_t> cellStart;
 
   FlockScratch(Carver& carver, uint32_t count);
 };
 
+// By row. Those that a flock has no use for are null.
+struct FlockColumns {
+  // Position, then velocity. In 2D there is no z.
+  float* motion[6];
+  // A bit for each row that takes part.
+  const uint64_t* members;
+  // The value that gives its species.
+  const uint8_t* layers;
+  // An acceleration from targets and obstacles, and whether that is a flight.
+  const float* push[3];
+  const uint8_t* fleeing;
+};
+
 struct Flock {
-  FlockSettings settings;
+  const FlockSettings& settings;
   uint32_t count;
   Grid grid;
   FlockScratch scratch;
-  // Position, then velocity, by row.
-  float* columns[6];
+  FlockColumns columns;
 };
 
 uint32_t chunksOf(uint32_t count, uint32_t perChunk);

@@ -1,83 +1,29 @@
 import { describe, expect, test } from 'vitest';
-import { Generator } from '../../src/data/random.ts';
-import { component, createSimulation, flock, kind, optional, resource, t } from '../../src/index.ts';
-import { loadGame } from '../../src/system/loading/load-game.ts';
-import { startRecordOf } from '../../src/system/room-options.ts';
-import { Simulation } from '../../src/system/simulation.ts';
-import { LocalRoom } from '../../src/system/tick/local-room.ts';
-import { referenceStep } from '../support/flock-reference.ts';
-import { example, gameWith } from '../support/folders.ts';
-import { everyWidth, nodesOf, simulate } from '../support/worlds.ts';
-
-const position = component('position', t.vec3());
-const velocity = component('velocity', t.vec3());
-const boid = kind('boid', { position, velocity }, { max: 40_000 });
-
-const gameOf = (options) => `
-  const position = component('position', t.vec3());
-  const velocity = component('velocity', t.vec3());
-  const boid = kind('boid', { position, velocity }, { max: 40_000 });
-  export default defineGame({ kinds: [boid], systems: [flock({ each: boid, position, velocity, ...${JSON.stringify(options)} })] });`;
-
-const point = ([x, y, z]) => ({ x, y, z });
-const boidsOf = (simulation) =>
-  nodesOf(simulation).map((node) => [...Object.values(node.position), ...Object.values(node.velocity)]);
-
-function expectClose(actual, expected) {
-  expect(actual).toHaveLength(expected.length);
-  const isFar = (value, index, row) =>
-    !(Math.abs(value - expected[row][index]) <= 2e-3 + 2e-7 * Math.abs(value));
-  const row = actual.findIndex((values, at) => values.some((value, index) => isFar(value, index, at)));
-  expect(actual[row]).toEqual(expected[row]);
-}
-
-/** Steps the boids at every width, and checks each tick against the reference from the state before it. */
-async function expectAgreement(
-  boids,
-  { radius = 4, weights = [2, 2, 2], speed = [5, 10], min, max },
-  ticks = 3,
-) {
-  const [separation, alignment, cohesion] = weights;
-  const bounds = min && { min: point(min), max: point(max) };
-  const options = {
-    radius,
-    separation,
-    alignment,
-    cohesion,
-    speed: { min: speed[0], max: speed[1] },
-    bounds,
-  };
-  const game = await loadGame(gameWith(gameOf(options)), () => {});
-  const simulations = everyWidth.map((kernels) => {
-    const local = new LocalRoom(game, kernels, false);
-    local.run(startRecordOf(game.definition, 0));
-    const simulation = new Simulation(local);
-    for (const values of boids)
-      simulation.world.spawn(boid, { position: point(values), velocity: point(values.slice(3)) });
-    return simulation;
-  });
-  for (let tick = 0; tick < ticks; tick++) {
-    const before = boidsOf(simulations[0]);
-    for (const simulation of simulations) simulation.step();
-    expectClose(boidsOf(simulations[0]), referenceStep(before, { radius, weights, speed, min, max }));
-    expect(new Set(simulations.map(({ hash }) => hash)).size).toBe(1);
-  }
-}
-
-function randomOf(seed) {
-  const random = new Generator();
-  random.key(seed, 0, 0, 0);
-  return random;
-}
-
-function cloud(random, count, min, max) {
-  return Array.from({ length: count }, () => [
-    ...min.map((low, axis) => random.range(low, max[axis])),
-    ...Object.values(random.direction()).map((part) => part * random.range(1, 14)),
-  ]);
-}
-
-const cube = (side) => ({ min: [0, 0, 0], max: [side, side, side] });
+import {
+  component,
+  createSimulation,
+  flock,
+  kind,
+  layerGroup,
+  optional,
+  resource,
+  t,
+} from '../../../src/index.ts';
+import { referenceStep } from '../../support/flock-reference.ts';
+import {
+  boid,
+  boidsOf,
+  cloud,
+  cube,
+  expectAgreement,
+  expectClose,
+  point,
+  position,
+  randomOf,
+  velocity,
+} from '../../support/flocks.ts';
+import { example, guid } from '../../support/folders.ts';
+import { simulate } from '../../support/worlds.ts';
 
 describe('the kernel agrees with an all-pairs reference, and has the same bits at every width', () => {
   test.each(Array.from({ length: 24 }, (_, seed) => seed))('on random shape %i', async (seed) => {
@@ -86,11 +32,13 @@ describe('the kernel agrees with an all-pairs reference, and has the same bits a
     const max = min.map((low) => Math.fround(low + random.pick([0.5, 3, 9, 30, 90])));
     const settings = {
       radius: random.pick([0.7, 2.5, 4, 11]),
-      weights: [0, 1, 2].map(() => random.pick([0, 0.5, 2])),
+      ...Object.fromEntries(
+        ['separation', 'alignment', 'cohesion'].map((rule) => [rule, { weight: random.pick([0, 0.5, 2]) }]),
+      ),
       speed: random.pick([
-        [5, 10],
-        [0, 3],
-        [6, 6],
+        { min: 5, max: 10 },
+        { min: 0, max: 3 },
+        { min: 6, max: 6 },
       ]),
       ...(random.chance(0.7) ? { min, max } : {}),
     };
@@ -201,11 +149,23 @@ test('an infinite velocity stops the room, instead of leaving a NaN', async () =
   expect(() => simulation.step()).toThrow(/system "flock-boid" failed at tick 1: it made a NaN/);
 });
 
+const Team = layerGroup(guid(1), { values: { Red: guid(2) } });
 const flat = component('flat', t.vec2());
 const odd = kind('odd', { position, flat, velocity: optional(velocity) }, { max: 1 });
 
 test.each([
   [{ radius: 0 }, 'system "flock-boid" radius: expected a number above 0, got 0'],
+  [{ cohesion: { angle: 270 } }, 'cohesion.angle: expected radians, above 0 and at most 2π, got 270'],
+  [{ edges: 'wrap' }, 'has edges, but no bounds'],
+  [{ edges: 'bounce' }, 'edges: expected "hard", "wrap", "soft" or { margin, weight }, got "bounce"'],
+  [
+    { species: [{ value: Team.values.Red }, { value: Team.values.Red }] },
+    'species[1].value: expected another value',
+  ],
+  [
+    { species: [{ value: Team.values.Red, flees: layerGroup(guid(3)).everything }] },
+    `species[0].flees: expected a mask of the group ${guid(1)}`,
+  ],
   [{ radious: 1 }, 'flock(): no such option as "radious"'],
   [{ velocity: position }, 'velocity: expected another component than position'],
   [
