@@ -31,6 +31,13 @@ export const limits = {
   /** Levels of prefabs within prefabs: expanding them recurses. */
   prefabDepth: 64,
 
+  /** Triangles in a collision mesh: each costs about 80 bytes on every thread. */
+  meshTriangles: 1 << 22,
+  /** Nodes that one call finds overlapping, over all its rows: bounds the memory of a thread's results. */
+  overlaps: 1 << 24,
+  /** Pairs that touch at once in one `contacts()`: all may end and as many begin within a tick's events. */
+  contacts: 65_536,
+
   /** Bytes in one block of a room's memory: offsets stay within signed 32 bits. */
   blockBytes: 2047 * MIB,
   /** Bytes for strings, lists and maps, unless the game sets `heapBytes`. Only touched pages cost memory. */

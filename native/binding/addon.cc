@@ -1,5 +1,6 @@
 // Checks arguments and calls a kernel. src/data/kernels.ts describes each function.
 #include "binding/arguments.h"
+#include "binding/collision-binding.h"
 #include "kernels/columns.h"
 #include "kernels/encoder.h"
 #include "kernels/flock/flock.h"
@@ -114,6 +115,20 @@ constexpr struct {
     {"flockRun", runFlockChunk},
     {"encoderScratchBytes", measureEncoder},
     {"encodeFrames", encode},
+    {"meshBytes", measureMesh},
+    {"buildMesh", buildMesh},
+    {"colliderBytes", measureColliders},
+    {"gatherColliders", gatherColliders},
+    {"sortColliders", sortColliders},
+    {"fillColliderLeaves", fillColliderLeaves},
+    {"fillColliderBranches", fillColliderBranches},
+    {"findOverlaps", findOverlaps},
+    {"findNearest", findNearest},
+    {"castShapes", castShapes},
+    {"slideCollider", slideCollider},
+    {"findContacts", findContacts},
+    {"sortContacts", sortContacts},
+    {"guideBoids", guideBoids},
 };
 
 Napi::Value guarded(const Napi::CallbackInfo& info, const char* name, Kernel kernel,

@@ -21,7 +21,7 @@ export const ROW_LIST_SLACK = 64;
  * All that the simulation asks of native code. Kernels keep no state, check every argument, and give the same
  * bytes at every vector width. The C++ headers in native/kernels describe the packed arguments.
  */
-export interface Kernels {
+export interface Kernels extends CollisionKernels {
   /** The instruction set in use. */
   readonly simd: string;
 
@@ -74,4 +74,62 @@ export interface Kernels {
     scratch: Uint8Array,
     frames: Uint8Array,
   ): void;
+}
+
+/** A call on an index of colliders, which takes the index's memory and its meshes first. */
+type OnIndex<Rest extends unknown[] = [], Result = void> = (
+  index: Uint8Array,
+  meshes: Uint8Array,
+  ...rest: Rest
+) => Result;
+
+type Batch = [query: Float64Array, probes: Float64Array, count: number];
+
+/** The headers in native/kernels/collision describe the packed arguments and the results. */
+export interface CollisionKernels {
+  meshBytes(triangles: number): number;
+  buildMesh(vertices: Float32Array, indices: Uint32Array, axes: number, mesh: Uint8Array): void;
+
+  colliderBytes(entries: number): number;
+  /** `columns` are in the order of a Source. Returns the first row with a number that is not finite, or −1. */
+  gatherColliders: OnIndex<
+    [start: number, end: number, table: number, firstEntry: number, ...columns: NumberColumn[]],
+    number
+  >;
+  sortColliders: OnIndex;
+  fillColliderLeaves: OnIndex<[start: number, end: number]>;
+  fillColliderBranches: OnIndex;
+
+  /** Returns the first probe for whose nodes there was no room, or `count`. */
+  findOverlaps: OnIndex<
+    [...Batch, first: number, starts: Uint32Array, nodes: Float64Array, spare: Uint32Array],
+    number
+  >;
+  findNearest: OnIndex<[...Batch, hits: Float64Array]>;
+  castShapes: OnIndex<[...Batch, hits: Float64Array]>;
+  /** Returns the number of surfaces touched, which is negative if the entry cannot move. */
+  slideCollider: OnIndex<
+    [entry: number, move: Float64Array, matrix: Uint32Array, moved: Float64Array],
+    number
+  >;
+
+  findContacts: OnIndex<
+    [matrix: Uint32Array, start: number, end: number, count: Uint32Array, pairs: Float64Array]
+  >;
+  sortContacts(pairs: Float64Array, count: number, order: Uint32Array): void;
+
+  /** `columns` are x, y and z of position, velocity and push. With `clears` 1, push and fleeing start from zero. */
+  guideBoids: OnIndex<
+    [
+      start: number,
+      end: number,
+      clears: number,
+      urge: number,
+      guide: Float64Array,
+      heeding: RowBits,
+      firstEntry: number,
+      fleeing: Uint8Array,
+      ...columns: Float32Array[],
+    ]
+  >;
 }

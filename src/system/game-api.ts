@@ -3,6 +3,10 @@ export { component, event, kind, optional, owner, players, resource, view } from
 export { t } from '../data/field-builders.ts';
 export { layerGroup, layerValue, tag } from '../data/layers/keys.ts';
 export { allOf, anyOf, noneOf } from '../data/layers/selector.ts';
+export { colliders } from '../logic/collision/colliders.ts';
+export { contacts } from '../logic/collision/contacts.ts';
+export { box, capsule, collider, shapeField, sphere } from '../logic/collision/shapes.ts';
+export { triangleMesh } from '../logic/collision/triangle-mesh.ts';
 export { flock } from '../logic/flocking/flock.ts';
 export { buffer } from '../logic/systems/buffer.ts';
 export { all, system } from '../logic/systems/define-system.ts';

@@ -2,7 +2,7 @@ import type { Mask } from '../../../protocol/field.ts';
 import type { LayoutIds } from '../../../protocol/fingerprint.ts';
 import { type Guid, NIL_GUID } from '../../../protocol/guid.ts';
 import type { Asset } from './keys.ts';
-import { LayerMask } from './layer-mask.ts';
+import { LayerMask, MASK_WORDS } from './layer-mask.ts';
 
 /** The groups whose value every node stores in a byte of its own. */
 export const INLINE_GROUPS = 16;
@@ -20,6 +20,8 @@ export interface LayoutTables {
   readonly tags: readonly Asset[];
   readonly physics: Guid | null;
   readonly rendering: Guid | null;
+  /** The pairs of physics values that do not collide. They give no index, so the fingerprint leaves them out. */
+  readonly ignoreCollisions?: readonly (readonly Guid[])[];
 }
 
 export interface Group extends GroupAsset {
@@ -46,6 +48,17 @@ function indicesOf(assets: readonly Asset[]): Map<Guid, number> {
   return new Map(assets.map(({ id }, index) => [id, index]));
 }
 
+function collisionMatrixOf(physics: Group | undefined, ignored: readonly (readonly Guid[])[]): Uint32Array {
+  const matrix = new Uint32Array((physics?.values.length ?? 1) * MASK_WORDS).fill(~0);
+  for (const pair of ignored) {
+    const [first, second] = pair.map((id) => physics?.indices.get(id));
+    if (first === undefined || second === undefined) continue;
+    matrix[first * MASK_WORDS + (second >> 5)] &= ~(1 << second);
+    matrix[second * MASK_WORDS + (first >> 5)] &= ~(1 << first);
+  }
+  return matrix;
+}
+
 const CONSEQUENCES = {
   group: 'nodes keep their choice for when it returns, and its masks match nothing',
   value: "nodes fall back to the group's default, and masks set no bit for it",
@@ -58,6 +71,8 @@ export class Layout {
   readonly tags: readonly Asset[];
   readonly physics: Group | undefined;
   readonly rendering: Group | undefined;
+  /** For each index of the physics group, the mask of those that it collides with. */
+  readonly collisionMatrix: Uint32Array;
   private readonly slots: ReadonlyMap<Guid, number>;
   private readonly tagIds: ReadonlyMap<Guid, number>;
   private readonly boundMasks = new WeakMap<Mask, LayerMask>();
@@ -72,6 +87,7 @@ export class Layout {
     this.warn = warn;
     this.physics = this.groups.find(({ id }) => id === tables.physics);
     this.rendering = this.groups.find(({ id }) => id === tables.rendering);
+    this.collisionMatrix = collisionMatrixOf(this.physics, tables.ignoreCollisions ?? []);
   }
 
   /** Like the next two, it gives undefined for a GUID that the layout lacks, and warns of it once. */

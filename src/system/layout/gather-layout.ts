@@ -12,6 +12,7 @@ export interface LayoutDraft {
   /** Everything that claims each binding. */
   readonly physics: readonly Draft[];
   readonly rendering: readonly Draft[];
+  readonly ignoreCollisions: readonly (readonly Draft[])[];
   readonly warnings: readonly string[];
 }
 
@@ -69,6 +70,10 @@ export function gatherLayout(
     tags,
     physics: claims('physics'),
     rendering: claims('rendering'),
+    ignoreCollisions: [
+      ...(manifest?.ignoreCollisions ?? []),
+      ...registered.ignoreCollisions.map((pair) => pair.map((id) => draftOf({ id }))),
+    ],
     warnings: checkValueKeys(valueKeys, groups, problems),
   };
 }

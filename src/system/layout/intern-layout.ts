@@ -5,6 +5,7 @@ import type { Asset } from '../../data/layers/keys.ts';
 import { type GroupAsset, INLINE_GROUPS, type LayoutTables, labelOf } from '../../data/layers/layout.ts';
 import type { Problems } from '../json-file.ts';
 import type { LayoutDraft } from './gather-layout.ts';
+import { checkIgnoredCollisions } from './ignored-collisions.ts';
 import type { Draft, GroupDraft } from './layer-assets.ts';
 
 export interface InternedLayout {
@@ -24,9 +25,10 @@ export function internLayout(draft: LayoutDraft, problems: Problems): InternedLa
   }
   const physics = bindingOf('physics', draft, problems);
   const rendering = bindingOf('rendering', draft, problems);
+  const ignored = checkIgnoredCollisions(draft, physics, problems);
   problems.throwAny('the layout is not valid');
 
-  const warnings = [...draft.warnings];
+  const warnings = [...draft.warnings, ...ignored.warnings];
   const groups = draft.groups.map((group, slot): GroupAsset => {
     const roles = Object.entries({ physics, rendering }).filter(([, id]) => id === group.id);
     const isLate = slot >= INLINE_GROUPS;
@@ -44,7 +46,7 @@ export function internLayout(draft: LayoutDraft, problems: Problems): InternedLa
     };
   });
   const tags = draft.tags.map(assetOf).sort((first, second) => (first.id < second.id ? -1 : 1));
-  return { tables: { groups, tags, physics, rendering }, warnings };
+  return { tables: { groups, tags, physics, rendering, ignoreCollisions: ignored.pairs }, warnings };
 }
 
 function assetOf({ id, name, color, description }: Asset): Asset {

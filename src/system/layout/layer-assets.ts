@@ -48,6 +48,7 @@ const manifestSchema = z.strictObject({
   tags: list.optional(),
   physics: guidSchema.nullish(),
   rendering: guidSchema.nullish(),
+  ignoreCollisions: z.array(z.array(guidSchema).length(2, 'a pair of GUIDs')).optional(),
 });
 
 export interface Manifest {
@@ -55,23 +56,23 @@ export interface Manifest {
   readonly tags: readonly Located[];
   readonly physics: Draft | undefined;
   readonly rendering: Draft | undefined;
+  readonly ignoreCollisions: readonly Draft[][];
 }
 
 /** A list's items are read even if what is around them is wrong, so that every problem is found in one run. */
 export function readManifest(file: JsonFile, problems: Problems): Manifest {
   const root = wholeFile(file);
   parseLocated(manifestSchema, root, problems);
-  const binding = (key: string): Draft | undefined => {
-    const located = child(root, key);
-    return isGuid(located.value)
-      ? { id: located.value.toLowerCase(), place: () => placeOf(located) }
-      : undefined;
-  };
+  const reference = (located: Located): Draft | undefined =>
+    isGuid(located.value) ? { id: located.value.toLowerCase(), place: () => placeOf(located) } : undefined;
   return {
     groups: itemsOf(child(root, 'groups')),
     tags: itemsOf(child(root, 'tags')),
-    physics: binding('physics'),
-    rendering: binding('rendering'),
+    physics: reference(child(root, 'physics')),
+    rendering: reference(child(root, 'rendering')),
+    ignoreCollisions: itemsOf(child(root, 'ignoreCollisions')).map((pair) =>
+      itemsOf(pair).flatMap((item) => reference(item) ?? []),
+    ),
   };
 }
 

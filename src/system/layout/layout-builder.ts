@@ -1,5 +1,6 @@
+import type { Guid } from '../../../protocol/guid.ts';
 import { checkDeclared, checkOptions } from '../../data/definition-check.ts';
-import type { GroupKey, TagKey, ValueKey } from '../../data/layers/keys.ts';
+import { type GroupKey, idOf, type TagKey, type ValueKey } from '../../data/layers/keys.ts';
 
 /** What a game's code registered, in call order. */
 export interface Registrations {
@@ -8,6 +9,7 @@ export interface Registrations {
   readonly tags: TagKey[];
   readonly physics: GroupKey[];
   readonly rendering: GroupKey[];
+  readonly ignoreCollisions: Guid[][];
 }
 
 /** Registers keys. A module ships its own by exporting a function that takes the builder. */
@@ -19,7 +21,14 @@ export class LayoutBuilder {
   }
 
   static collect(register?: (builder: LayoutBuilder) => void): Registrations {
-    const registered: Registrations = { groups: [], values: [], tags: [], physics: [], rendering: [] };
+    const registered: Registrations = {
+      groups: [],
+      values: [],
+      tags: [],
+      physics: [],
+      rendering: [],
+      ignoreCollisions: [],
+    };
     register?.(new LayoutBuilder(registered));
     return registered;
   }
@@ -50,6 +59,14 @@ export class LayoutBuilder {
   physics(key: GroupKey): this {
     checkDeclared('builder.physics()', key, 'layerGroup');
     this.#registered.physics.push(key);
+    return this;
+  }
+
+  /** Two values of the physics group, or one twice, whose nodes make no contacts and slide through each other. */
+  ignoreCollisions<G extends Guid>(first: ValueKey<G> | Guid, second: ValueKey<NoInfer<G>> | Guid): this {
+    this.#registered.ignoreCollisions.push(
+      [first, second].map((key) => idOf('builder.ignoreCollisions()', key, 'layerValue')),
+    );
     return this;
   }
 

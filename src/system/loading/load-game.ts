@@ -49,7 +49,11 @@ export async function loadGame(folder: string, listener: Report): Promise<Loaded
   const build: GameBuild = {
     ...bundle,
     id: randomUUID(),
-    codeHash: sha256(bundle.code.trim() + templates.map(({ id, records }) => id + records).join('')),
+    codeHash: sha256(
+      bundle.code.trim() +
+        templates.map(({ id, records }) => id + records).join('') +
+        (tables.ignoreCollisions ?? []).join(),
+    ),
     templates,
     layout: tables,
     fingerprints: { layout, schema: schemaFingerprint(stateSchemaLines(definition, tables), sha256) },

@@ -1,0 +1,144 @@
+#include "binding/collision-binding.h"
+
+#include "kernels/collision/guidance.h"
+#include "kernels/collision/index-build.h"
+#include "kernels/collision/pairs.h"
+#include "kernels/collision/slide.h"
+
+namespace shoal {
+
+using namespace collision;
+
+namespace {
+
+// The first two arguments of most calls.
+Index indexOf(const Arguments& arguments) {
+  return Index(arguments.bytes(0), arguments.bytes(1));
+}
+
+template <typename T>
+T& structAt(const Arguments& arguments, size_t index) {
+  return arguments.bytes(index).as<T>(0, 1)[0];
+}
+
+template <typename T>
+Span<T> structsAt(const Arguments& arguments, size_t index) {
+  const Span<uint8_t> bytes = arguments.bytes(index);
+  return bytes.as<T>(0, bytes.size / sizeof(T));
+}
+
+template <size_t kCount>
+void takeColumns(const Arguments& arguments, size_t& next, Span<float> (&columns)[kCount]) {
+  for (Span<float>& column : columns) column = arguments.floats(next++);
+}
+
+Span<Probe> probesOf(const Arguments& arguments) {
+  return structsAt<Probe>(arguments, 3).slice(0, arguments.integer(4));
+}
+
+double findHits(const Arguments& arguments, decltype(castEach) findEach) {
+  const Span<Probe> probes = probesOf(arguments);
+  findEach(indexOf(arguments), structAt<Query>(arguments, 2), probes,
+           arguments.doubles(5).slice(0, kHitColumns * probes.size));
+  return 0;
+}
+
+}  // namespace
+
+double measureMesh(const Arguments& arguments, const VectorKernels&) {
+  return Mesh::bytesFor(arguments.integer(0, kMostTriangles));
+}
+
+double buildMesh(const Arguments& arguments, const VectorKernels&) {
+  Mesh::build(arguments.floats(0), arguments.words(1), arguments.integer(2, 3), arguments.bytes(3));
+  return 0;
+}
+
+double measureColliders(const Arguments& arguments, const VectorKernels&) {
+  Carver carver;
+  const IndexMemory memory(carver, arguments.integer(0));
+  return carver.used();
+}
+
+double gatherColliders(const Arguments& arguments, const VectorKernels&) {
+  Source source;
+  source.table = arguments.integer(4, UINT8_MAX);
+  source.firstEntry = arguments.integer(5);
+  source.slots = arguments.words(6);
+  source.generations = arguments.words(7);
+  source.numbers = arguments.doubles(8);
+  size_t next = 9;
+  for (Span<uint8_t>* column : {&source.inactive, &source.layers, &source.meshes, &source.hasPosition,
+                                &source.hasShape, &source.hasMesh})
+    *column = arguments.bytes(next++);
+  takeColumns(arguments, next, source.position);
+  takeColumns(arguments, next, source.half);
+  source.radius = arguments.floats(next++);
+  takeColumns(arguments, next, source.rotation);
+  takeColumns(arguments, next, source.velocity);
+  return gather(indexOf(arguments), source, arguments.integer(2), arguments.integer(3));
+}
+
+double sortColliders(const Arguments& arguments, const VectorKernels&) {
+  sortEntries(indexOf(arguments));
+  return 0;
+}
+
+double fillColliderLeaves(const Arguments& arguments, const VectorKernels&) {
+  fillLeaves(indexOf(arguments), arguments.integer(2), arguments.integer(3));
+  return 0;
+}
+
+double fillColliderBranches(const Arguments& arguments, const VectorKernels&) {
+  indexOf(arguments).tree.fillBranches();
+  return 0;
+}
+
+double findOverlaps(const Arguments& arguments, const VectorKernels&) {
+  return overlapEach(indexOf(arguments), structAt<Query>(arguments, 2), probesOf(arguments),
+                     arguments.integer(5), arguments.words(6), arguments.doubles(7),
+                     structsAt<Item>(arguments, 8));
+}
+
+double findNearest(const Arguments& arguments, const VectorKernels&) {
+  return findHits(arguments, nearestEach);
+}
+
+double castShapes(const Arguments& arguments, const VectorKernels&) {
+  return findHits(arguments, castEach);
+}
+
+double slideCollider(const Arguments& arguments, const VectorKernels&) {
+  return moveAndSlide(indexOf(arguments), arguments.integer(2), structAt<Move>(arguments, 3),
+                      arguments.words(4), structAt<Moved>(arguments, 5));
+}
+
+double findContacts(const Arguments& arguments, const VectorKernels&) {
+  findPairs(indexOf(arguments), arguments.words(2), arguments.integer(3), arguments.integer(4),
+            arguments.words(5)[0], structsAt<Pair>(arguments, 6));
+  return 0;
+}
+
+double sortContacts(const Arguments& arguments, const VectorKernels&) {
+  sortPairs(structsAt<Pair>(arguments, 0).slice(0, arguments.integer(1)), structsAt<Item>(arguments, 2));
+  return 0;
+}
+
+double guideBoids(const Arguments& arguments, const VectorKernels&) {
+  const uint32_t end = arguments.integer(3);
+  const uint32_t start = arguments.integer(2, end);
+  Boids boids;
+  boids.heeding = arguments.rowBits(7, end);
+  boids.firstEntry = arguments.integer(8);
+  boids.fleeing = arguments.bytes(9);
+  size_t next = 10;
+  takeColumns(arguments, next, boids.position);
+  takeColumns(arguments, next, boids.velocity);
+  takeColumns(arguments, next, boids.push);
+  if (arguments.integer(4, 1)) clearGuidance(boids, start, end);
+  const Urge urge = Urge(arguments.integer(5, uint32_t(Urge::kAvoid)));
+  guide(indexOf(arguments), urge, structAt<Guide>(arguments, 6), boids, start, end);
+  return 0;
+}
+
+}  // namespace shoal

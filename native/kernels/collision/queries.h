@@ -1,0 +1,39 @@
+// A game's queries, in batches. src/logic/collision/query-packing.ts writes and reads these layouts.
+#pragma once
+
+#include "kernels/collision/search.h"
+
+namespace shoal::collision {
+
+// What the queries of a batch share.
+struct Query {
+  uint32_t mask[kMaskWords];
+  Vector half;
+  double radius;
+  Vector rotation;
+  double rotationW;
+  // The greatest distance.
+  double limit;
+};
+
+struct Probe {
+  Vector origin;
+  // Of any length. A cast along zero finds only what it starts in.
+  Vector direction;
+  double ignored;
+};
+
+// Hits are columns with an element a probe: node, distance, point and normal.
+constexpr size_t kHitColumns = 8;
+
+void writeHit(const Hit& hit, Span<double> hits, size_t row);
+
+// Goes on from the probe `first`, whose nodes start at `starts[first]`, for as long as `nodes` has room.
+// Returns the probe that it stopped at. `spare` has two items an entry.
+size_t overlapEach(const Index& index, const Query& query, Span<Probe> probes, size_t first,
+                   Span<uint32_t> starts, Span<double> nodes, Span<Item> spare);
+
+void nearestEach(const Index& index, const Query& query, Span<Probe> probes, Span<double> hits);
+void castEach(const Index& index, const Query& query, Span<Probe> probes, Span<double> hits);
+
+}  // namespace shoal::collision

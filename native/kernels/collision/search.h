@@ -1,0 +1,60 @@
+// Finds the entries of an index that a shape is near or runs into. Ties go to the node created first.
+#pragma once
+
+#include "kernels/collision/index.h"
+#include "kernels/collision/tree-walk.h"
+
+namespace shoal::collision {
+
+struct Hit {
+  // 0 if there is none.
+  double node = 0;
+  uint32_t entry = 0;
+  Touch touch{};
+};
+
+class Search {
+ public:
+  // `mask` has 256 bits.
+  Search(const Index& index, const uint32_t* mask) : index(index) {
+    memcpy(mask_, mask, sizeof mask_);
+    for (const uint32_t word : mask_) layers_ |= word;
+  }
+
+  bool admits(uint32_t entry) const {
+    const uint8_t layer = index.memory.bodies[entry].layer;
+    const double handle = index.memory.identities.data[entry].handle;
+    return (mask_[layer / 32] >> layer % 32 & 1) & (handle != ignored) & (handle != alsoIgnored);
+  }
+
+  // Calls `visit(entry)` for each admitted entry whose bounds are near enough, until it returns true.
+  template <typename Visit>
+  bool candidates(const Nearness& nearness, Visit visit) const {
+    return walkTouching(index.tree, nearness, layers_,
+                        [&](uint32_t entry) { return admits(entry) && visit(entry); });
+  }
+
+  // Lists the entries that a shape overlaps, in no useful order, and returns how many there are.
+  size_t overlapping(const Convex& shape, Span<Item> found) const;
+
+  // Overlaps count as no nearer than `floor`: 0 makes them tie, and −infinity finds the deepest.
+  Hit nearest(const Convex& shape, double within, double floor) const;
+
+  // With `seconds`, each entry moves by its velocity for that long while the shape makes its motion.
+  Hit cast(const Convex& shape, Vector motion, double limit, const Facing& facing = {},
+           double seconds = 0) const;
+
+  const Index& index;
+  // Handles of nodes to pass over.
+  double ignored = 0;
+  double alsoIgnored = 0;
+
+ private:
+  template <typename Metric, typename Test>
+  Hit best(const Metric& metric, double limit, Test test) const;
+
+  uint32_t mask_[kMaskWords];
+  uint32_t layers_ = 0;
+};
+
+}  // namespace shoal::collision

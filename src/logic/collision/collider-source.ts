@@ -1,0 +1,83 @@
+import { ShoalError } from '../../../protocol/errors.ts';
+import type { NodeTable } from '../../data/node-table.ts';
+import type { DormantColumn, Part } from '../../data/table.ts';
+import { cos, sin } from '../math/trigonometric.ts';
+import type { Workshop } from '../systems/system.ts';
+import type { ColliderIndex, ColliderSources } from './collider-index.ts';
+
+const NO_BYTES = new Uint8Array(0);
+const NO_FLOATS = new Float32Array(0);
+
+/** A part's columns, with empty ones for those of `count` that it lacks. */
+export function floatColumns(part: Part | undefined, count: number): Float32Array[] {
+  return Array.from(
+    { length: count },
+    (_, index) => (part?.columns[index]?.array ?? NO_FLOATS) as Float32Array,
+  );
+}
+
+/** The z and w of the quaternion that turns by an angle in the plane. */
+export function turnOf(angle: number): [number, number] {
+  return [sin(angle / 2), cos(angle / 2)];
+}
+
+function awake(column: DormantColumn<'u8'> | undefined): Uint8Array {
+  return column?.isAwake ? column.array : NO_BYTES;
+}
+
+/** One kind's columns, as an index gathers them. */
+export class ColliderSource {
+  readonly table: NodeTable;
+  readonly dependencies: readonly string[];
+  private readonly layers: DormantColumn<'u8'> | undefined;
+  private readonly columns: readonly (Uint8Array | Float32Array)[];
+  /** In 2D: the angles, and the z and w that are worked out from them. */
+  private readonly turns: readonly Float32Array[] | undefined;
+
+  constructor(table: NodeTable, sources: ColliderSources, { state, carve }: Workshop) {
+    const parts = [sources.position, sources.rotation, sources.velocity, sources.shape, sources.mesh].map(
+      (component) => component && table.parts.get(component.name),
+    );
+    const [position, rotation, velocity, shape, mesh] = parts;
+    const { physics } = state.layout;
+    this.table = table;
+    this.dependencies = parts.flatMap((part) => part?.dependency ?? []);
+    this.layers = physics && table.membership.columns[physics.slot];
+    if (rotation && sources.axes === 2)
+      this.turns = [...floatColumns(rotation, 1), carve('f32', table.max), carve('f32', table.max)];
+    this.columns = [
+      (mesh?.columns[0].array ?? NO_BYTES) as Uint8Array,
+      ...[position, shape, mesh].map((part) => part?.presence ?? NO_BYTES),
+      ...floatColumns(position, 3),
+      ...floatColumns(shape, 4),
+      ...(this.turns ? [NO_FLOATS, NO_FLOATS, ...this.turns.slice(1)] : floatColumns(rotation, 4)),
+      ...floatColumns(velocity, 3),
+    ];
+  }
+
+  gather({ kernels, memory, meshes }: ColliderIndex, firstEntry: number, start: number, end: number): void {
+    const { table } = this;
+    if (this.turns) {
+      const [angles, z, w] = this.turns;
+      for (let row = start; row < end; row++) [z[row], w[row]] = turnOf(angles[row]);
+    }
+    const flawed = kernels.gatherColliders(
+      memory,
+      meshes,
+      start,
+      end,
+      table.index,
+      firstEntry,
+      table.slots,
+      table.generations,
+      table.numbers,
+      awake(table.inactive),
+      awake(this.layers),
+      ...this.columns,
+    );
+    if (flawed >= 0)
+      throw new ShoalError(
+        `row ${flawed} of ${this.dependencies.join(' or ')} holds a number that is not finite`,
+      );
+  }
+}
