@@ -11,8 +11,10 @@ export interface Case {
   readonly details?: Readonly<Record<string, number | string>>;
 }
 
+export type Result = Omit<Case, 'name' | 'ratio'>;
+
 /** A suite's cases by name. Each checks its own result, and throws if that is wrong. */
-export type Suite = Readonly<Record<string, () => Promise<Omit<Case, 'name' | 'ratio'>>>>;
+export type Suite = Readonly<Record<string, () => Promise<Result>>>;
 
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((first, second) => first - second);

@@ -4,6 +4,7 @@ import type { Case, Suite } from './case.ts';
 
 const suites: Record<string, () => Promise<{ default: Suite }>> = {
   flock: () => import('./flock/suite.ts'),
+  jobs: () => import('./jobs/suite.ts'),
   layers: () => import('./layers/suite.ts'),
   spatial: () => import('./spatial/suite.ts'),
 };

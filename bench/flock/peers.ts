@@ -2,6 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import * as yuka from 'yuka';
+import { nanosecondsEach } from '../case.ts';
+import { PlainFlock } from './plain-flock.ts';
 
 /** x, y, z, vx, vy and vz for each boid. */
 export interface Boids {
@@ -21,6 +24,8 @@ export interface Peer {
   run(boids: Boids, ticks: number): PeerRun;
 }
 
+const YUKA_CELL = Number(process.env.CELL ?? 8);
+
 export function scalarPeer(): Peer {
   const folder = mkdtempSync(join(tmpdir(), 'shoal-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
@@ -36,3 +41,48 @@ export function scalarPeer(): Peer {
     },
   };
 }
+
+export const plainPeer: Peer = {
+  name: 'plain JavaScript on a sorted grid',
+  run({ values, side }, ticks) {
+    const count = values.length / 6;
+    const first = new PlainFlock(values, side);
+    first.tick();
+    const flock = new PlainFlock(values, side);
+    const nanoseconds = nanosecondsEach(count * ticks, () => {
+      for (let tick = 0; tick < ticks; tick++) flock.tick();
+    });
+    return { nanoseconds, afterOne: first.unsorted() };
+  },
+};
+
+/** Its rules differ a little, so only its time can be compared. Its grid has cells of the best size that we found. */
+export const yukaPeer: Peer = {
+  name: 'yuka 0.7',
+  run({ values, side }) {
+    const count = values.length / 6;
+    const manager = new yuka.EntityManager();
+    const cells = Math.ceil(side / YUKA_CELL);
+    manager.spatialIndex = new yuka.CellSpacePartitioning(side, side, side, cells, cells, cells);
+    const behaviours = [
+      new yuka.SeparationBehavior(),
+      new yuka.AlignmentBehavior(),
+      new yuka.CohesionBehavior(),
+    ];
+    for (let at = 0; at < values.length; at += 6) {
+      const vehicle = Object.assign(new yuka.Vehicle(), {
+        maxSpeed: 10,
+        neighborhoodRadius: 4,
+        updateNeighborhood: true,
+        updateOrientation: false,
+      });
+      vehicle.position.set(values[at] - side / 2, values[at + 1] - side / 2, values[at + 2] - side / 2);
+      vehicle.velocity.set(values[at + 3], values[at + 4], values[at + 5]);
+      for (const behaviour of behaviours) vehicle.steering.add(behaviour);
+      manager.add(vehicle);
+    }
+    // Its first tick fills the grid. One more takes seconds.
+    manager.update(1 / 30);
+    return { nanoseconds: nanosecondsEach(count, () => manager.update(1 / 30)) };
+  },
+};

@@ -56,7 +56,7 @@ export class StandardFlock {
     return { before: { values, side: cube.max.x }, after: read() };
   }
 
-  close(): void {
-    this.stepper.close();
+  async close(): Promise<void> {
+    await this.stepper.close();
   }
 }

@@ -62,10 +62,16 @@ double measureFlock(const Arguments& arguments, const VectorKernels&) {
   return flockScratchBytes(arguments.integer(0, kMostBoids));
 }
 
+double countFlockStages(const Arguments& arguments, const VectorKernels&) {
+  return flockStages(arguments.integer(0, kMostBoids));
+}
+
 double countFlockChunks(const Arguments& arguments, const VectorKernels&) {
   const uint32_t count = arguments.integer(1, kMostBoids);
-  const Grid grid(arguments.floats(2).as<FlockSettings>(0, 1)[0], count);
-  return flockChunks(FlockStage(arguments.integer(0)), count, grid);
+  const FlockSettings& settings = arguments.floats(2).as<FlockSettings>(0, 1)[0];
+  Carver carver(arguments.bytes(3));
+  return flockChunks({settings, count, Grid(settings, count), FlockScratch(carver, count), {}},
+                     arguments.integer(0));
 }
 
 double runFlockChunk(const Arguments& arguments, const VectorKernels& vectors) {
@@ -82,7 +88,7 @@ double runFlockChunk(const Arguments& arguments, const VectorKernels& vectors) {
     columns.motion[3 + axis] = arguments.floats(11 + axis).slice(0, count).data;
     if (columns.fleeing) columns.push[axis] = arguments.floats(14 + axis).slice(0, count).data;
   }
-  return runFlock(vectors, flock, FlockStage(arguments.integer(0)), arguments.integer(1));
+  return runFlock(vectors, flock, arguments.integer(0), arguments.integer(1));
 }
 
 double measureEncoder(const Arguments& arguments, const VectorKernels&) {
@@ -111,6 +117,7 @@ constexpr struct {
     {"countRows", count},
     {"listRows", list},
     {"flockScratchBytes", measureFlock},
+    {"flockStages", countFlockStages},
     {"flockChunks", countFlockChunks},
     {"flockRun", runFlockChunk},
     {"encoderScratchBytes", measureEncoder},

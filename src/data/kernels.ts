@@ -12,7 +12,6 @@ export function bitWords(rows: number): number {
 export const HUGE_TABLE = 1 << 17;
 
 export const Combine = { and: 0, or: 1, andNot: 2 } as const;
-export const FlockStage = { locate: 0, spread: 1, sort: 2, steer: 3 } as const;
 
 /** The entries of `listRows`'s output that may be overwritten past the last row listed. */
 export const ROW_LIST_SLACK = 64;
@@ -46,7 +45,8 @@ export interface Kernels extends CollisionKernels {
 
   /** Once sorted, a flock's scratch starts with its rows in cell order, as 32-bit integers. */
   flockScratchBytes(count: number): number;
-  flockChunks(stage: number, count: number, settings: Float32Array): number;
+  flockStages(count: number): number;
+  flockChunks(stage: number, count: number, settings: Float32Array, scratch: Uint8Array): number;
   /**
    * `columns` are x, y and z of position, velocity and push. What a flock has no use for is empty.
    * Returns 0 if a result is NaN, and otherwise 1.

@@ -12,7 +12,7 @@ import { everyWidth, nodesOf } from './worlds.ts';
 
 export const position = component('position', t.vec3());
 export const velocity = component('velocity', t.vec3());
-export const boid = kind('boid', { position, velocity }, { max: 40_000 });
+export const boid = kind('boid', { position, velocity }, { max: 200_000 });
 
 export const point = ([x, y, z]) => ({ x, y, z });
 export const cube = (side) => ({ min: [0, 0, 0], max: [side, side, side] });
@@ -61,7 +61,7 @@ export async function flocksOf(
   };
   const source = `
     const [position, velocity] = ['position', 'velocity'].map((name) => component(name, t.vec${isFlat ? 2 : 3}()));
-    const boid = kind('boid', { position, velocity }, { max: 40_000 });
+    const boid = kind('boid', { position, velocity }, { max: 200_000 });
     export default defineGame({ kinds: [boid], systems: [flock({ each: boid, position, velocity, ...${JSON.stringify(flockOptions)} })] });`;
   const game = await loadGame(
     gameWith(source, { 'assets/layers.json': { groups: [group(1, range(0x100, 256))] } }),

@@ -8,6 +8,11 @@ namespace {
 // A cap's sampling depends on where chunks end, so changing this changes results.
 constexpr uint32_t kBoidsPerSteerChunk = 2048;
 
+constexpr uint32_t kFirstWave = 2;
+// Two waves' worth of boids should fit in the last cache, with room to spare.
+constexpr uint32_t kBoidsPerWave = 49152;
+constexpr uint32_t kMostWaves = 48;
+
 struct Range {
   uint32_t start;
   uint32_t end;
@@ -87,7 +92,61 @@ void sortBand(const VectorKernels& vectors, const Flock& flock, uint32_t band) {
     sortedCells[boid] = located.cell;
   }
   vectors.gatherBoids(flock, first, first + rows.size);
+}  // Of which all but the last sort.
+uint32_t wavesOf(uint32_t count) {
+  return 2 + least(count / kBoidsPerWave, kMostWaves - 2);
 }
+
+// What one wave does. Slabs are the cells that share z, or y in 2D.
+class Wave {
+ public:
+  Wave(const Flock& flock, uint32_t wave)
+      : flock_(flock),
+        sortingWaves_(wavesOf(flock.count) - 1),
+        slabCells_(flock.grid.size[0] * (flock.grid.size[2] > 1 ? flock.grid.size[1] : 1)),
+        lastSlabBand_((flock.grid.cells - slabCells_) >> flock.grid.bandShift),
+        bands_{bandsSortedBy(wave), bandsSortedBy(wave + 1)},
+        chunks_{wave == 0 ? 0 : chunksReadyAfter(wave - 1), chunksReadyAfter(wave)},
+        // The grid wraps round, so the first slab needs the last.
+        lastBands_(wave == 0 ? flock.grid.bands - lastSlabBand_ : 0) {}
+
+  uint32_t chunks() const { return steerChunks() + (bands_.end - bands_.start) + lastBands_; }
+
+  // Steering comes first, since its chunks are the longer.
+  bool run(const VectorKernels& vectors, uint32_t chunk) const {
+    if (chunk < steerChunks()) {
+      const Range boids = rangeOf(chunks_.start + chunk, kBoidsPerSteerChunk, members());
+      return vectors.steer(flock_, boids.start, boids.end);
+    }
+    const uint32_t band = bands_.start + chunk - steerChunks();
+    sortBand(vectors, flock_, band < bands_.end ? band : lastSlabBand_ + band - bands_.end);
+    return true;
+  }
+
+ private:
+  uint32_t steerChunks() const { return chunks_.end - least(chunks_.start, chunks_.end); }
+  uint32_t members() const { return least(flock_.count, flock_.scratch.cellStart[flock_.grid.cells]); }
+  uint32_t bandsSortedBy(uint32_t waves) const {
+    return lastSlabBand_ * least(waves, sortingWaves_) / sortingWaves_;
+  }
+
+  // A boid needs the slab after its own, and the start of the cell after that.
+  uint32_t chunksReadyAfter(uint32_t waves) const {
+    if (waves >= sortingWaves_) return chunksOf(members(), kBoidsPerSteerChunk);
+    const uint32_t sortedCells = bandsSortedBy(waves) << flock_.grid.bandShift;
+    if (sortedCells <= slabCells_) return 0;
+    const uint32_t readySlabs = (sortedCells - 1) / slabCells_ - 1;
+    return least(flock_.count, flock_.scratch.cellStart[readySlabs * slabCells_]) / kBoidsPerSteerChunk;
+  }
+
+  const Flock& flock_;
+  const uint32_t sortingWaves_;
+  const uint32_t slabCells_;
+  const uint32_t lastSlabBand_;
+  const Range bands_;
+  const Range chunks_;
+  const uint32_t lastBands_;
+};
 
 }  // namespace
 
@@ -97,30 +156,24 @@ size_t flockScratchBytes(uint32_t count) {
   return carver.used();
 }
 
-uint32_t flockChunks(FlockStage stage, uint32_t count, const Grid& grid) {
-  if (count == 0) return 0;
-  if (stage == FlockStage::kSort) return grid.bands;
-  return chunksOf(count, stage == FlockStage::kSteer ? kBoidsPerSteerChunk : kRowsPerChunk);
+uint32_t flockStages(uint32_t count) {
+  return count == 0 ? 0 : kFirstWave + wavesOf(count);
 }
 
-bool runFlock(const VectorKernels& vectors, const Flock& flock, FlockStage stage, uint32_t chunk) {
-  if (chunk >= flockChunks(stage, flock.count, flock.grid)) refuse("the flock has no such chunk");
-  switch (stage) {
-    case FlockStage::kLocate:
-      locate(vectors, flock, chunk);
-      return true;
-    case FlockStage::kSpread:
-      spread(flock, chunk);
-      return true;
-    case FlockStage::kSort:
-      sortBand(vectors, flock, chunk);
-      return true;
-    case FlockStage::kSteer:
-      const uint32_t members = least(flock.count, flock.scratch.cellStart[flock.grid.cells]);
-      const Range boids = rangeOf(chunk, kBoidsPerSteerChunk, members);
-      return vectors.steer(flock, boids.start, boids.end);
+uint32_t flockChunks(const Flock& flock, uint32_t stage) {
+  if (stage >= flockStages(flock.count)) return 0;
+  return stage < kFirstWave ? chunksOf(flock.count, kRowsPerChunk) : Wave(flock, stage - kFirstWave).chunks();
+}
+
+bool runFlock(const VectorKernels& vectors, const Flock& flock, uint32_t stage, uint32_t chunk) {
+  if (chunk >= flockChunks(flock, stage)) refuse("the flock has no such chunk");
+  if (stage >= kFirstWave) return Wave(flock, stage - kFirstWave).run(vectors, chunk);
+  if (stage == 0) {
+    locate(vectors, flock, chunk);
+  } else {
+    spread(flock, chunk);
   }
-  refuse("the flock has no such stage");
+  return true;
 }
 
 }  // namespace shoal

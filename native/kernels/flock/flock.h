@@ -1,4 +1,8 @@
-// A flock's tick, in four stages. The chunks of one stage may run in any order and on any threads.
+// A flock's tick, in stages. The chunks of one stage may run in any order and on any threads.
+//
+// Stage 0 finds each row's cell, and counts rows by band. Stage 1 groups the rows by band. Each later stage
+// is a wave through the flock: it sorts some more bands by cell, stably, and copies their boids in that
+// order; and it steers the boids whose surroundings earlier waves sorted, while those are still in the cache.
 #pragma once
 
 #include "kernels/flock/grid.h"
@@ -6,23 +10,15 @@
 
 namespace shoal {
 
-enum class FlockStage : uint32_t {
-  // Finds each row's cell, and counts rows by band.
-  kLocate,
-  // Groups rows by band.
-  kSpread,
-  // Sorts each band by cell, stably, and copies its boids in that order.
-  kSort,
-  // Reads the sorted copies, and writes new positions and velocities to the rows.
-  kSteer,
-};
-
 constexpr uint32_t kMostBoids = 1 << 24;
 
 size_t flockScratchBytes(uint32_t count);
-uint32_t flockChunks(FlockStage stage, uint32_t count, const Grid& grid);
+// It never falls as the count rises.
+uint32_t flockStages(uint32_t count);
+// The stages before must be done. It needs none of the flock's columns.
+uint32_t flockChunks(const Flock& flock, uint32_t stage);
 
 // Returns false if a result is NaN.
-bool runFlock(const VectorKernels& vectors, const Flock& flock, FlockStage stage, uint32_t chunk);
+bool runFlock(const VectorKernels& vectors, const Flock& flock, uint32_t stage, uint32_t chunk);
 
 }  // namespace shoal

@@ -2,7 +2,7 @@ import { ShoalError } from '../../../protocol/errors.ts';
 import { scalarRanges } from '../../../protocol/field.ts';
 import type { Kind } from '../../data/declarations.ts';
 import { checkName } from '../../data/definition-check.ts';
-import { bitWords, FlockStage, HUGE_TABLE } from '../../data/kernels.ts';
+import { bitWords, HUGE_TABLE } from '../../data/kernels.ts';
 import { Selection } from '../../data/selection.ts';
 import { bytesOf, STRUCTURE } from '../../data/storage/memory.ts';
 import type { Part } from '../../data/table.ts';
@@ -22,6 +22,8 @@ import { reorderJob } from './reorder-rows.ts';
 
 /** In this many ticks boids cross about a cell, and gathering them starts to miss the cache. */
 const TICKS_BETWEEN_REORDERS = 16;
+
+const FIRST_STAGES = ['locate', 'spread'];
 
 const corner = (value: number): Bounds['min'] => ({ x: value, y: value, z: value });
 const ENDLESS: Bounds = { min: corner(scalarRanges.f32[0]), max: corner(scalarRanges.f32[1]) };
@@ -64,6 +66,7 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
   const members = carve('u32', bitWords(table.max));
   // How many rows were sorted. A later serial system may spawn more.
   const sorted = carve('u32', 1);
+  const stages = carve('u32', 1);
   const order = carve('u32', kernels.flockScratchBytes(table.max) / 4);
   const scratch = bytesOf(order);
   const isSelective = (): boolean => where !== undefined || table.inactive.isAwake;
@@ -80,6 +83,7 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
     }
     if (table.count >= HUGE_TABLE && sorted[0] < HUGE_TABLE) kernels.preferHugePages(scratch);
     sorted[0] = table.count;
+    stages[0] = kernels.flockStages(table.count);
     if (isSelective()) new Selection(state).mark(table, where, [], members);
   };
 
@@ -87,14 +91,14 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
   const [x, y, z, vx, vy, vz] = motion;
   const [pushX, pushY, pushZ] = [NO_FLOATS, NO_FLOATS, NO_FLOATS];
   const fleeing = NO_BYTES;
-  const stageJob = ([name, stage]: [string, number]): Job => ({
+  const stageJob = (stage: number): Job => ({
     owner,
-    stage: name,
+    stage: FIRST_STAGES[stage] ?? `sort and steer, wave ${stage - FIRST_STAGES.length + 1}`,
     reads: [STRUCTURE, ...columns, ...(boundsPart ? [boundsPart.dependency] : [])],
-    writes: [`${owner} scratch`, ...(stage === FlockStage.steer ? columns : [])],
+    writes: [`${owner} scratch`, ...(stage >= FIRST_STAGES.length ? columns : [])],
     prepare() {
-      if (stage === FlockStage.locate) setUp();
-      return kernels.flockChunks(stage, table.count, settings);
+      if (stage === 0) setUp();
+      return stage < stages[0] ? kernels.flockChunks(stage, table.count, settings, scratch) : 0;
     },
     run(chunk) {
       const rows = isSelective() ? members : ALL_ROWS;
@@ -126,7 +130,7 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
 
   const rowsToReorder = (): number => (state.tick % TICKS_BETWEEN_REORDERS === 1 ? sorted[0] : 0);
   return {
-    jobs: Object.entries(FlockStage).map(stageJob),
+    jobs: Array.from({ length: kernels.flockStages(table.max) }, (_, stage) => stageJob(stage)),
     afterwards: [reorderJob(`${owner}, reordering`, kernels, table, order, rowsToReorder)],
   };
 }

@@ -130,6 +130,32 @@ test('boids in a huge wrapping space still meet across its edge', async () => {
   );
 });
 
+test.each([false, true])(
+  'in a flock of several waves, boids meet across every wrapping edge: 2D %s',
+  async (isFlat) => {
+    const side = isFlat ? 600 : 120;
+    const bounds = { min: [0, 0, 0], max: [side, side, isFlat ? 0 : side] };
+    const settings = { ...bounds, isFlat, edges: 'wrap' };
+    const crowd = cloud(randomOf(8), 110_000, bounds.min, bounds.max);
+    const [simulation] = await flocksOf(isFlat ? flattened(crowd) : crowd, settings, [kernels]);
+    const before = boidsOf(simulation);
+    simulation.step();
+    const moved = boidsOf(simulation);
+    const isClose = (first, second) => Math.abs(Math.abs(first - second) - side / 2) > side / 2 - 5;
+    for (let index = 0; index < before.length; index += 499) {
+      const own = before[index];
+      const near = before.filter(
+        (other) =>
+          isClose(other[0], own[0]) &&
+          isClose(other[1], own[1]) &&
+          isClose(other[2], own[2]) &&
+          other !== own,
+      );
+      expectClose([moved[index]], referenceStep([own, ...near], settings).slice(0, 1));
+    }
+  },
+);
+
 test('inactive nodes, and those that `where` leaves out, neither move nor are seen', async () => {
   const boids = cloud(randomOf(5), 300, [0, 0, 0], [12, 12, 12]).map((values) => values.map(Math.fround));
   const [kinds, placements] = [

@@ -91,14 +91,14 @@ describe('the kernel agrees with an all-pairs reference, and has the same bits a
   });
 });
 
-test('a flock of several chunks and bands agrees with the reference on a sample, after its rows were reordered', async () => {
-  const simulation = await createSimulation(example('flock'), { options: { count: 40_000 } });
+test('a flock of several waves agrees with the reference on a sample, after its rows were reordered', async () => {
+  const simulation = await createSimulation(example('flock'), { options: { count: 200_000 }, check: true });
   simulation.step(3);
   const side = simulation.dump().resources.cube.max.x;
   const before = boidsOf(simulation);
   simulation.step();
   const after = boidsOf(simulation);
-  for (let index = 0; index < before.length; index += 397) {
+  for (let index = 0; index < before.length; index += 997) {
     const own = before[index];
     const near = before.filter(
       (other) => other !== own && [0, 1, 2].every((axis) => Math.abs(other[axis] - own[axis]) < 5),
