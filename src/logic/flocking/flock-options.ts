@@ -17,6 +17,7 @@ import { checkSelector, type Selector } from '../../data/layers/selector.ts';
 import { flagField } from '../../data/placement.ts';
 import { checkComponentOf } from '../systems/define-system.ts';
 import type { ComponentOf } from '../systems/system-types.ts';
+import { checkGuidance, type ObstacleOptions, type TargetOptions } from './guidance.ts';
 
 type Vector = VectorField<'x' | 'y'>;
 type Point = { readonly x: number; readonly y: number; readonly z?: number };
@@ -74,12 +75,14 @@ export interface FlockOptions<K extends Kind = Kind> {
   readonly bounds?: Bounds | BoundsResource;
   readonly edges?: 'hard' | 'wrap' | 'soft' | { readonly margin?: number; readonly weight?: number };
   readonly species?: readonly SpeciesOptions[];
+  readonly targets?: readonly TargetOptions[];
+  readonly obstacles?: ObstacleOptions;
 }
 
 export const RULES = ['separation', 'alignment', 'cohesion', 'chase', 'flee'] as const;
 const OPTIONS = [
   ...['name', 'each', 'where', 'position', 'velocity', 'radius', ...RULES],
-  ...['speed', 'maxForce', 'maxNeighbours', 'bounds', 'edges', 'species'],
+  ...['speed', 'maxForce', 'maxNeighbours', 'bounds', 'edges', 'species', 'targets', 'obstacles'],
 ];
 
 const anyNumber = t.f32();
@@ -129,6 +132,7 @@ export function checkFlock(thing: string, options: FlockOptions): void {
   if (maxNeighbours !== undefined) checkInteger(`${thing} maxNeighbours`, maxNeighbours, 1, 1 << 24);
   checkEdges(thing, options);
   checkSpecies(thing, options);
+  checkGuidance(thing, options.targets ?? [], options.obstacles);
 }
 
 function checkRadius(thing: string, value: unknown): void {

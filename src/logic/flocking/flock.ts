@@ -18,6 +18,7 @@ import {
   isResource,
 } from './flock-options.ts';
 import { MAX_AT, MIN_AT, packSettings, speciesGroupOf, TICK_AT } from './flock-settings.ts';
+import { planGuidance } from './guidance.ts';
 import { reorderJob } from './reorder-rows.ts';
 
 /** In this many ticks boids cross about a cell, and gathering them starts to miss the cache. */
@@ -35,13 +36,14 @@ const ALL_ROWS = new Uint32Array(0);
 export function flock<K extends Kind>(given: FlockOptions<K>): System {
   const options = given as FlockOptions;
   checkKnownOptions(options);
-  const { each, name = `flock-${each.name}`, position, velocity, bounds } = options;
+  const { each, name = `flock-${each.name}`, position, velocity, bounds, targets = [], obstacles } = options;
   checkName('flock() name', name);
   checkFlock(ownerOf({ name }), options);
+  const heeded = [...targets, ...(obstacles ? [obstacles] : [])].map(({ of }) => of);
   return {
     declares: 'system',
     name,
-    uses: [each, position, velocity, ...(isResource(bounds) ? [bounds] : [])],
+    uses: [each, position, velocity, ...(isResource(bounds) ? [bounds] : []), ...heeded],
     plan: (workshop) => planFlock(ownerOf({ name }, workshop.prefix), options, workshop),
   };
 }
@@ -49,7 +51,7 @@ export function flock<K extends Kind>(given: FlockOptions<K>): System {
 function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Plan {
   const { state, carve, dt } = workshop;
   const { kernels, layout } = state;
-  const { where, bounds = ENDLESS } = options;
+  const { where, bounds = ENDLESS, targets = [], obstacles } = options;
   const table = state.table(options.each);
   const parts = [options.position, options.velocity].map(({ name }) => table.parts.get(name) as Part);
   const motion = parts.flatMap(({ columns }) =>
@@ -89,12 +91,18 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
 
   const columns = parts.map(({ dependency }) => dependency);
   const [x, y, z, vx, vy, vz] = motion;
-  const [pushX, pushY, pushZ] = [NO_FLOATS, NO_FLOATS, NO_FLOATS];
-  const fleeing = NO_BYTES;
+  const [position, velocity] = parts;
+  const guidance =
+    targets.length > 0 || obstacles
+      ? planGuidance(owner, { table, position, velocity }, targets, obstacles, workshop)
+      : undefined;
+  const [pushX, pushY, pushZ] = guidance?.push ?? [NO_FLOATS, NO_FLOATS, NO_FLOATS];
+  const fleeing = guidance?.fleeing ?? NO_BYTES;
+  const others = [boundsPart, guidance].flatMap((each) => each?.dependency ?? []);
   const stageJob = (stage: number): Job => ({
     owner,
     stage: FIRST_STAGES[stage] ?? `sort and steer, wave ${stage - FIRST_STAGES.length + 1}`,
-    reads: [STRUCTURE, ...columns, ...(boundsPart ? [boundsPart.dependency] : [])],
+    reads: [STRUCTURE, ...columns, ...others],
     writes: [`${owner} scratch`, ...(stage >= FIRST_STAGES.length ? columns : [])],
     prepare() {
       if (stage === 0) setUp();
@@ -130,7 +138,10 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
 
   const rowsToReorder = (): number => (state.tick % TICKS_BETWEEN_REORDERS === 1 ? sorted[0] : 0);
   return {
-    jobs: Array.from({ length: kernels.flockStages(table.max) }, (_, stage) => stageJob(stage)),
+    jobs: [
+      ...(guidance?.jobs ?? []),
+      ...Array.from({ length: kernels.flockStages(table.max) }, (_, stage) => stageJob(stage)),
+    ],
     afterwards: [reorderJob(`${owner}, reordering`, kernels, table, order, rowsToReorder)],
   };
 }
