@@ -1,6 +1,6 @@
 /** What fish do. `circle` and `flee` change velocities, and then `swim` moves the fish. */
 import { all, flock, system } from 'shoal';
-import { center, fish, orbit, position, REEF, school, shark, velocity } from './state.ts';
+import { center, fish, orbit, position, REEF, rocks, school, shark, velocity } from './state.ts';
 
 const CIRCLING_SPEED = 6;
 /** How fast a fish closes a gap to its orbit, and takes up the velocity that it wants; both per second. */
@@ -67,5 +67,6 @@ export const swim = flock({
   alignment: 2,
   cohesion: 3,
   speed: { min: 4, max: 13 },
+  obstacles: { of: rocks, lookAhead: 0.5, clearance: 1, weight: 120 },
   bounds: { min: { x: -EDGE, y: 1, z: -EDGE }, max: { x: EDGE, y: REEF.ceiling + 2, z: EDGE } },
 });

@@ -1,17 +1,31 @@
-/** Reef: each player is a shark among 20,000 schooling fish. */
+/** Reef: each player is a shark among 20,000 schooling fish, and the one that eats most wins the round. */
 import { defineGame } from 'shoal';
 import { circle, flee, swim } from './fish.ts';
+import { rounds } from './rounds.ts';
 import { hatch } from './schools.ts';
 import { cruise, eat, spawnShark, steer } from './sharks.ts';
-import { eaten, fish, options, player, prize, REEF_SCENE, school, shark, species } from './state.ts';
+import {
+  eaten,
+  fish,
+  options,
+  player,
+  prize,
+  REEF_SCENE,
+  rock,
+  school,
+  shark,
+  species,
+  TICK_RATE,
+} from './state.ts';
 
 export default defineGame({
-  tickRate: 30,
-  kinds: [school, fish, shark],
+  tickRate: TICK_RATE,
+  kinds: [school, fish, rock, shark],
   players: player,
   options,
   events: [eaten],
   systems: [steer, cruise, circle, flee, swim, eat],
+  flow: rounds,
 
   layout(builder) {
     builder.group(species).tag(prize);

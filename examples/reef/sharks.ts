@@ -1,5 +1,5 @@
 /** What sharks do: enter the reef, follow their players' input, and eat. */
-import { all, type Handle, owner, system, type World } from 'shoal';
+import { all, type Handle, owner, sphere, system, type World } from 'shoal';
 import { hatch } from './schools.ts';
 import {
   badge,
@@ -17,6 +17,7 @@ import {
   score,
   shape,
   shark,
+  solids,
   stamina,
 } from './state.ts';
 
@@ -27,25 +28,34 @@ const STEERING = { turn: 1.7, pitch: 0.9 };
 const RESPONSE = 5;
 /** Per second. A shark that runs out must get back to `rested` before it dashes again. */
 const STAMINA = { drain: 0.5, recovery: 0.2, rested: 0.3 };
+const BODY_RADIUS = 1.2;
 const BITE_RADIUS = 2.5;
 const POINTS = { common: 1, prize: 25 };
 const START_DISTANCE = 36;
 
 const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
 
-/** A new shark faces the first school, from a side that its badge picks. */
 export function spawnShark(world: World, joined: Handle): void {
   const taken = world.nodes(shark).map((other) => world.get(other, badge));
   let free = 0;
   while (taken.includes(free)) free++;
-  const yaw = 0.35 * free;
+  const spawned = world.spawn(shark, { owner: joined, badge: free, body: sphere(BODY_RADIUS) });
+  if (spawned) lineUp(world, spawned);
+}
+
+/** Puts a shark at its start, rested and with no score. It faces the first school, from a side that its badge picks. */
+export function lineUp(world: World, hunter: Handle): void {
+  const yaw = 0.35 * world.need(hunter, badge);
   const { x, y, z } = world.need(world.nodes(school)[0], center);
-  world.spawn(shark, {
-    owner: joined,
-    badge: free,
-    heading: { yaw },
-    position: { x: x - START_DISTANCE * Math.sin(yaw), y: y - 3, z: z - START_DISTANCE * Math.cos(yaw) },
+  world.set(hunter, position, {
+    x: x - START_DISTANCE * Math.sin(yaw),
+    y: y - 3,
+    z: z - START_DISTANCE * Math.cos(yaw),
   });
+  world.set(hunter, heading, { yaw, pitch: 0 });
+  world.set(hunter, pace, { speed: 0, turn: 0, isTired: false });
+  world.set(hunter, stamina, 1);
+  world.set(hunter, score, 0);
 }
 
 export const steer = system('steer', {
@@ -71,9 +81,9 @@ export const steer = system('steer', {
 
 export const cruise = system('cruise', {
   each: shark,
-  reads: { pace },
+  reads: { pace, solids },
   writes: { position, heading },
-  run({ pace, position, heading }, { start, end, dt }) {
+  run({ pace, solids, position, heading }, { start, end, dt, node }) {
     const { x, y, z } = position;
     const { yaw, pitch } = heading;
     for (let row = start; row < end; row++) {
@@ -84,9 +94,16 @@ export const cruise = system('cruise', {
       if (beyond > 0) yaw[row] += Math.atan2(Math.sin(inward), Math.cos(inward)) * 0.15 * beyond * dt;
 
       const step = pace.speed[row] * dt;
-      x[row] += step * Math.cos(pitch[row]) * Math.sin(yaw[row]);
-      y[row] += step * Math.sin(pitch[row]);
-      z[row] += step * Math.cos(pitch[row]) * Math.cos(yaw[row]);
+      const level = step * Math.cos(pitch[row]);
+      const motion = {
+        x: level * Math.sin(yaw[row]),
+        y: step * Math.sin(pitch[row]),
+        z: level * Math.cos(yaw[row]),
+      };
+      const reached = solids.moveAndSlide(node(row), motion).position;
+      x[row] = reached.x;
+      y[row] = reached.y;
+      z[row] = reached.z;
     }
   },
 });

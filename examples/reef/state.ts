@@ -1,6 +1,19 @@
 /** All that a room holds. Only fields with `send` reach clients. Lengths are in metres, and y is up. */
-import { component, event, kind, layerGroup, owner, players, resource, t, tag } from 'shoal';
+import {
+  colliders,
+  component,
+  event,
+  kind,
+  layerGroup,
+  owner,
+  players,
+  resource,
+  shapeField,
+  t,
+  tag,
+} from 'shoal';
 
+export const TICK_RATE = 30;
 export const REEF = { radius: 80, floor: 4, ceiling: 38 };
 const MOST_FISH = 100_000;
 const MOST_PLAYERS = 12;
@@ -17,8 +30,9 @@ export const species = layerGroup('653e7121-7ea1-43af-be68-a5a95cce2122', {
 });
 export const prize = tag('5286e758-4a26-404c-8999-dfc0e41c0a74');
 
-/** The scene and the prefab in assets/ that code refers to. */
+/** The scenes and the prefab in assets/ that code refers to. */
 export const REEF_SCENE = '13d70843-87a2-40c2-9522-613a7cc89ad1';
+export const ROCKS_SCENE = 'e7c6c0d6-810c-4272-825d-83824f018dd0';
 export const GOLDEN_FISH = '3cd4a93d-efb5-4c54-969f-114a7e72a1d0';
 
 export const position = component('position', t.vec3({ send: 1 / 64 }));
@@ -33,17 +47,25 @@ export const school = kind('school', { center, shape }, { max: 64 });
 export const orbit = component('orbit', t.struct({ school: t.node(), radius: t.f32(), height: t.f32() }));
 export const fish = kind('fish', { position, velocity, orbit }, { max: MOST_FISH });
 
+export const body = component('body', shapeField({ send: 1 / 16 }));
+export const rock = kind('rock', { position, body }, { max: 64 });
+
 export const heading = component('heading', t.struct({ yaw: t.f32(), pitch: t.f32() }, { send: 1 / 512 }));
 export const pace = component('pace', t.struct({ speed: t.f32(), turn: t.f32(), isTired: t.bool() }));
 export const stamina = component('stamina', t.f32({ min: 0, max: 1, default: 1, send: 1 / 128 }));
 export const score = component('score', t.u32({ send: true }));
+export const wins = component('wins', t.u16({ send: true }));
 /** No two sharks share one. The page turns it into a name and a colour. */
 export const badge = component('badge', t.u8({ send: true }));
 export const shark = kind(
   'shark',
-  { owner, position, heading, pace, stamina, score, badge },
+  { owner, position, body, heading, pace, stamina, score, wins, badge },
   { max: MOST_PLAYERS },
 );
+
+/** Fish steer round rocks. Sharks slide along rocks and each other. */
+export const rocks = colliders({ name: 'rocks', kinds: [rock], position, shape: body });
+export const solids = colliders({ name: 'solids', kinds: [rock, shark], position, shape: body });
 
 /** Steering is positive to the right and upwards. */
 export const player = players({
@@ -51,6 +73,10 @@ export const player = players({
   input: { steer: t.vec2({ min: -1, max: 1 }), dash: t.bool() },
 });
 
-export const options = resource('options', { fish: t.u32({ max: MOST_FISH, default: 20_000 }) });
+export const options = resource('options', {
+  fish: t.u32({ max: MOST_FISH, default: 20_000 }),
+  lobbySeconds: t.u16({ min: 1, default: 20 }),
+  playSeconds: t.u16({ min: 1, default: 90 }),
+});
 
 export const eaten = event('eaten', { shark: t.node(), at: t.vec3(), points: t.u8() }, { send: true });

@@ -50,6 +50,8 @@ export class ClientRoom<G extends Typed = Typed> {
   readonly resources: ClientResources<TypesOf<G>>;
   /** The tick that the state is of. */
   tick = 0;
+  /** Ticks in a second. */
+  readonly tickRate: number;
   framesReceived = 0;
   bytesReceived = 0;
 
@@ -74,6 +76,7 @@ export class ClientRoom<G extends Typed = Typed> {
     this.onFirstState = onFirstState;
     this.socket = socket;
     this.manifest = manifest;
+    this.tickRate = manifest.tickRate;
     this.name = welcome.room;
     this.player = welcome.player as Handle;
     this.decoder = new StateDecoder(manifest);

@@ -27,7 +27,16 @@ const numberIn = async (page, selector) => Number(await page.textContent(selecto
 const leadersIn = async (page) => (await page.locator('#leaders li span').allTextContents()).sort();
 
 async function startServer() {
-  const flags = ['--port', '0', '--data', folderWith()];
+  const flags = [
+    '--port',
+    '0',
+    '--data',
+    folderWith(),
+    '--option',
+    'lobbySeconds=1',
+    '--option',
+    'playSeconds=600',
+  ];
   const server = spawn(process.execPath, [command, 'serve', example('reef'), ...flags], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -92,6 +101,8 @@ it.skipIf(!isAvailable('Chromium', executablePath))(
     const first = await openTab(context, url);
     expect(await first.textContent('#fish')).toBe('20,000');
     expect(await first.evaluate(countColors)).toBeGreaterThan(1000);
+
+    await eventually(() => first.textContent('#clock')).toMatch(/^9:5\d$/);
 
     // A shark that is left alone keeps its depth, so only input can explain these.
     await first.keyboard.down('ArrowDown');

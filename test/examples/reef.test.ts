@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { rounds } from '../../examples/reef/rounds.ts';
 import {
+  body,
   center,
   eaten,
   fish,
@@ -8,11 +10,13 @@ import {
   position,
   prize,
   REEF,
+  rock,
   school,
   score,
   shark,
   species,
   stamina,
+  wins,
 } from '../../examples/reef/state.ts';
 import { createSimulation } from '../../src/index.ts';
 import { example } from '../support/folders.ts';
@@ -21,8 +25,11 @@ const SECOND = 30;
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
 
 /** A room with one player, whose shark is `hunter`. */
-async function reefWith(count) {
-  const simulation = await createSimulation(example('reef'), { seed: 1, options: { fish: count } });
+async function reefWith(count, options = { lobbySeconds: 600 }) {
+  const simulation = await createSimulation(example('reef'), {
+    seed: 1,
+    options: { fish: count, ...options },
+  });
   const player = simulation.join();
   simulation.step();
   const { world } = simulation;
@@ -84,7 +91,9 @@ describe('eating', () => {
     simulation.join();
     simulation.step();
     const jaws = world.get(hunter, position);
-    for (const node of [...world.nodes(shark), ...world.nodes(fish)]) world.set(node, position, jaws);
+    const row = [hunter, ...world.nodes(fish), world.nodes(shark)[1]];
+    for (const [place, node] of row.entries())
+      world.set(node, position, { ...jaws, x: jaws.x + 1.5 * place });
     simulation.step();
     expect(world.nodes(shark).map((node) => world.get(node, score))).toEqual([1, 0]);
     expect(world.count(fish)).toBe(1);
@@ -99,6 +108,68 @@ describe('eating', () => {
     expect(cruising.world.get(hunter, score)).toBeGreaterThan(0);
     expect(world.get(hunter, score)).toBeGreaterThan(cruising.world.get(hunter, score));
     expect(world.count(fish)).toBe(20_000);
+  });
+});
+
+describe('rounds', () => {
+  it('follow a warm-up, start from nothing, and give the best shark a win', async () => {
+    const { simulation, world, player, hunter } = await reefWith(0, { lobbySeconds: 2, playSeconds: 5 });
+    const state = () => world.resource(rounds.resource).state;
+    const finish = () => {
+      const [from, { tick }] = [state(), simulation];
+      while (state() === from) simulation.step();
+      return [from, (simulation.tick - tick) / SECOND];
+    };
+    const start = world.get(hunter, position);
+    const other = simulation.join();
+    world.set(hunter, score, 50);
+    expect(finish()).toEqual(['lobby', 2]);
+    expect(finish()).toEqual(['countdown', 3]);
+    expect(world.get(hunter, score)).toBe(0);
+    expect(distance(world.get(hunter, position), start)).toBeLessThan(0.2);
+    world.set(world.nodes(shark)[1], score, 7);
+    expect([finish(), finish(), state()]).toEqual([['play', 5], ['results', 7], 'countdown']);
+    expect(world.nodes(shark).map((node) => world.get(node, wins))).toEqual([0, 1]);
+
+    for (const each of [player, other]) simulation.leave(each);
+    simulation.step(2);
+    expect([state(), world.count(rock)]).toEqual(['empty', 0]);
+  });
+});
+
+describe('rocks', () => {
+  /** How far each of `nodes` is from the nearest rock, which is an upright capsule. */
+  function gapsOf(world, nodes) {
+    const all = world
+      .nodes(rock)
+      .map((node) => ({ ...world.get(node, body), at: world.get(node, position) }));
+    return nodes.map((node) => {
+      const { x, y, z } = world.get(node, position);
+      const gap = ({ at, half, radius }) =>
+        Math.hypot(x - at.x, Math.max(Math.abs(y - at.y) - half.y, 0), z - at.z) - radius;
+      return Math.min(...all.map(gap));
+    });
+  }
+
+  it('part the schools', async () => {
+    const { simulation, world } = await reefWith(20_000);
+    const inside = () => gapsOf(world, world.nodes(fish)).filter((gap) => gap < 0).length;
+    const atFirst = inside();
+    simulation.step(10 * SECOND);
+    expect(inside()).toBeLessThan(atFirst / 20);
+  });
+
+  it('stop a shark, which slides round them', async () => {
+    const { simulation, world, player, hunter } = await reefWith(0);
+    const { x, z } = world.get(world.nodes(rock)[0], position);
+    world.set(hunter, position, { x: x + 1, y: 12, z: z - 12 });
+    simulation.input(player, { dash: true });
+    const gaps = Array.from({ length: 2 * SECOND }, () => {
+      simulation.step();
+      return gapsOf(world, [hunter])[0];
+    });
+    expect(Math.min(...gaps)).toBeCloseTo(world.get(hunter, body).radius, 1);
+    expect(world.get(hunter, position).z).toBeGreaterThan(z + 5);
   });
 });
 

@@ -15,6 +15,9 @@ import { paint, sculpt } from './painting.ts';
 export const between = (min: number, max: number): number => min + (max - min) * MathUtils.seededRandom();
 
 const WHITE = new Color('#fff6e0');
+const PALETTE = ['#ff5c8a', '#ff8a3d', '#b866ff', '#ffcf4d', '#ff4f4f', '#3fe0d0'].map(
+  (hex) => new Color(hex),
+);
 
 /** Dark at the foot and pale at the tips, which passes for shadow. */
 function shaded(parts: BufferGeometry[], color: Color, height: number): BufferGeometry {
@@ -81,7 +84,15 @@ function domes(color: Color): BufferGeometry {
   return shaded(parts, color, 0.55);
 }
 
-export const CORALS = [staghorn, staghorn, tubes, plates, domes];
+const CORALS = [staghorn, staghorn, tubes, plates, domes];
+
+function pick<T>(items: readonly T[]): T {
+  return items[Math.floor(between(0, items.length))];
+}
+
+export function coral(): BufferGeometry {
+  return pick(CORALS)(pick(PALETTE));
+}
 
 export function kelp(): BufferGeometry {
   const blades = several(5, (angle) => {

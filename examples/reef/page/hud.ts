@@ -2,6 +2,8 @@ import { badgeOf } from './badges.ts';
 import type { Room } from './room.ts';
 import { SURFACE } from './water.ts';
 
+type Standing = Readonly<Record<'badge' | 'score' | 'wins', number>>;
+
 let shownStandings = '';
 
 export function element<E extends HTMLElement>(id: string): E {
@@ -32,21 +34,39 @@ export function showRoom(room: Room): void {
   element<HTMLProgressElement>('stamina').value = own.stamina;
 
   sharks.sort((first, second) => second.score - first.score || first.badge - second.badge);
-  const standings = sharks.map(({ badge, score }) => `${badge}:${score}`).join();
+  showRound(room, sharks);
+  const standings = sharks.map(({ badge, score, wins }) => `${badge}:${score}:${wins}`).join();
   if (standings === shownStandings) return;
   shownStandings = standings;
-  element('leaders').replaceChildren(
-    ...sharks.map((shark) => leader(shark.badge, shark.score, shark === own)),
-  );
+  element('leaders').replaceChildren(...sharks.map((shark) => leader(shark, shark === own)));
 }
 
-function leader(badge: number, score: number, isOwn: boolean): HTMLElement {
+function showRound({ resources: { flow }, tick, tickRate }: Room, ranked: Standing[]): void {
+  const seconds = Math.ceil(Math.max(flow.endsAt - tick, 0) / tickRate);
+  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+  const texts = {
+    empty: ['', ''],
+    lobby: [`Warm-up · ${clock}`, ''],
+    countdown: ['Get ready', String(seconds)],
+    play: [clock, ''],
+    results: [`Next round · ${clock}`, verdictOf(ranked)],
+  };
+  write('clock', texts[flow.state][0]);
+  write('banner', texts[flow.state][1]);
+}
+
+function verdictOf([first, second]: Standing[]): string {
+  if (first.score === 0) return 'The fish win';
+  return first.score === second?.score ? 'A tie' : `${badgeOf(first.badge).name} wins`;
+}
+
+function leader({ badge, score, wins }: Standing, isOwn: boolean): HTMLElement {
   const { name, color } = badgeOf(badge);
   const item = document.createElement('li');
   const label = document.createElement('span');
   label.textContent = isOwn ? `${name} (you)` : name;
   item.style.setProperty('--color', color);
-  item.append(label, String(score));
+  item.append(label, `${wins > 0 ? `★${wins} · ` : ''}${score}`);
   return item;
 }
 

@@ -4,6 +4,7 @@ import { listenToControls } from './controls.ts';
 import { Fish } from './fish.ts';
 import { celebrate, element, showNotice, showRoom } from './hud.ts';
 import { Bursts, createPlankton, screenHeight } from './particles.ts';
+import { Rocks } from './rocks.ts';
 import { join } from './room.ts';
 import { Screen } from './screen.ts';
 import { createSeaFloor } from './sea-floor.ts';
@@ -15,15 +16,25 @@ async function play(): Promise<void> {
   const screen = new Screen(canvas);
   const camera = new ChaseCamera();
   const fish = new Fish();
+  const rocks = new Rocks();
   const sharks = new Sharks();
   const bursts = new Bursts();
-  const scene = new Scene().add(createOpenWater(), createSeaFloor(), createPlankton(), fish, sharks, bursts);
+  const scene = new Scene().add(
+    createOpenWater(),
+    createSeaFloor(),
+    createPlankton(),
+    fish,
+    rocks,
+    sharks,
+    bursts,
+  );
   // Shaders are compiled before joining, so that the shark does not swim off unseen meanwhile.
   screen.prepare(scene, camera);
 
   const room = await join();
   const receive = (): void => {
     fish.receive(room);
+    rocks.receive(room);
     sharks.receive(room);
   };
   receive();

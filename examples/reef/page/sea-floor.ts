@@ -1,8 +1,8 @@
 import { type BufferGeometry, Color, Group, MathUtils, Mesh, PlaneGeometry } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
-import { between, CORALS, kelp, rock } from './corals.ts';
+import { between, coral, kelp, rock } from './corals.ts';
 import { paint, sculpt } from './painting.ts';
-import { solidMaterial } from './water.ts';
+import { STILL, solidMaterial } from './water.ts';
 
 const PATCHES = 110;
 const PATCH_SPACING = 10.5;
@@ -11,11 +11,7 @@ const CRAGS = 26;
 const CRAG_DISTANCE = 122;
 const SAND = new Color('#f5e2ae');
 const HOLLOW = new Color('#4a9aa8');
-const PALETTE = ['#ff5c8a', '#ff8a3d', '#b866ff', '#ffcf4d', '#ff4f4f', '#3fe0d0'].map(
-  (hex) => new Color(hex),
-);
 
-const STILL = 'vec3 bend(vec3 point) { return point; }';
 const SWAYING = /* glsl */ `
   vec3 bend(vec3 point) {
     point.xz += 0.09 * max(point.y + 2.0, 0.0) * sin(time * vec2(1.1, 0.8) + 0.2 * point.zx + 0.5 * point.y);
@@ -24,10 +20,6 @@ const SWAYING = /* glsl */ `
 
 function heightAt(x: number, z: number): number {
   return -2 + 1.3 * Math.sin(0.09 * x + 2 * Math.sin(0.05 * z)) + 0.9 * Math.sin(0.13 * z + 0.04 * x);
-}
-
-function pick<T>(items: readonly T[]): T {
-  return items[Math.floor(between(0, items.length))];
 }
 
 function plant(geometry: BufferGeometry, size: number, x: number, z: number, lift = 0): BufferGeometry {
@@ -51,13 +43,7 @@ function patch(x: number, z: number): BufferGeometry {
     const out = (1.35 * index) / 7;
     const lift = 0.5 * size * Math.sqrt(Math.max(1 - out * out, 0)) - 0.2;
     const [alongX, alongZ] = [Math.sin(2.4 * index), Math.cos(2.4 * index)];
-    return plant(
-      pick(CORALS)(pick(PALETTE)),
-      between(2.4, 4.2),
-      x + out * size * alongX,
-      z + out * size * alongZ,
-      lift,
-    );
+    return plant(coral(), between(2.4, 4.2), x + out * size * alongX, z + out * size * alongZ, lift);
   });
   return mergeGeometries([plant(rock().scale(1, 0.6, 1), size, x, z), ...corals]);
 }

@@ -110,3 +110,6 @@ export function createOpenWater(): Mesh {
   water.renderOrder = 1;
   return water;
 }
+
+/** For a solid that does not bend. */
+export const STILL = 'vec3 bend(vec3 point) { return point; }';

@@ -1,0 +1,50 @@
+import { type BufferGeometry, CapsuleGeometry, Color, Group, MathUtils, Mesh } from 'three';
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
+import { between, coral } from './corals.ts';
+import { paint, sculpt } from './painting.ts';
+import type { Room } from './room.ts';
+import { STILL, solidMaterial } from './water.ts';
+
+const CORALS_ON_A_ROCK = 14;
+const FOOT = new Color('#27345a');
+const PEAK = new Color('#a39dbb');
+
+/** The rocks that the room holds. Each is drawn a little rougher than the capsule that it is. */
+export class Rocks extends Group {
+  private readonly material = solidMaterial(STILL);
+
+  /** They come with a scene, all at once, and stay for as long as there is a player. */
+  receive({ kinds: { rock } }: Room): void {
+    if (this.children.length > 0) return;
+    for (const [, { position, body }] of rock) {
+      MathUtils.seededRandom(Math.round(1000 * position.x + position.z));
+      const parts = [stone(body.radius, body.half.y), ...growths(body.radius, body.half.y)];
+      this.add(new Mesh(mergeGeometries(parts).translate(position.x, position.y, position.z), this.material));
+    }
+  }
+}
+
+function stone(radius: number, half: number): BufferGeometry {
+  const shift = between(0, 9);
+  const geometry = sculpt(new CapsuleGeometry(radius, 2 * half, 3, 9, 8).toNonIndexed(), (point) => {
+    const swell =
+      1 + 0.1 * Math.sin(0.9 * point.y + point.x + shift) + 0.08 * Math.sin(point.z - 1.7 * point.y);
+    point.x *= swell;
+    point.z *= swell;
+  });
+  return paint(geometry, ({ y }) => FOOT.clone().lerp(PEAK, MathUtils.smoothstep(y, -half, half + radius)));
+}
+
+/** In a spiral from the top down, each leaning away from the stone. */
+function growths(radius: number, half: number): BufferGeometry[] {
+  return Array.from({ length: CORALS_ON_A_ROCK }, (_, index) => {
+    const lean = Math.min(0.45 * index, 1.2);
+    const size = between(1.8, 3);
+    return coral()
+      .scale(size, size, size)
+      .translate(0, 0.88 * radius, 0)
+      .rotateX(lean)
+      .rotateY(2.4 * index)
+      .translate(0, half - (1.7 * half * Math.max(index - 3, 0)) / CORALS_ON_A_ROCK, 0);
+  });
+}

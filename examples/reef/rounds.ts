@@ -1,0 +1,44 @@
+/** Where the game goes: a warm-up while others join, and then round after round. */
+import { flow, type World } from 'shoal';
+import { cruise, eat, lineUp, steer } from './sharks.ts';
+import { options, ROCKS_SCENE, score, shark, TICK_RATE, wins } from './state.ts';
+
+const hunting = [steer, cruise, eat];
+
+/** Sharks that tie all win, unless they ate nothing. */
+function crownLeaders(world: World): void {
+  const sharks = world.nodes(shark);
+  const best = Math.max(1, ...sharks.map((each) => world.need(each, score)));
+  for (const each of sharks) {
+    if (world.get(each, score) === best) world.add(each, wins, 1);
+  }
+}
+
+export const rounds = flow({
+  empty: { transitions: [{ to: 'open', when: (world) => world.count(shark) > 0 }] },
+  open: {
+    scenes: [ROCKS_SCENE],
+    transitions: [{ to: 'empty', when: (world) => world.count(shark) === 0 }],
+    states: {
+      lobby: {
+        systems: hunting,
+        after: { ticks: (world) => world.resource(options).lobbySeconds * TICK_RATE, to: 'countdown' },
+      },
+      countdown: {
+        enter(world) {
+          for (const each of world.nodes(shark)) lineUp(world, each);
+        },
+        after: { ticks: 3 * TICK_RATE, to: 'play' },
+      },
+      play: {
+        systems: hunting,
+        after: { ticks: (world) => world.resource(options).playSeconds * TICK_RATE, to: 'results' },
+      },
+      results: {
+        systems: [steer, cruise],
+        enter: crownLeaders,
+        after: { ticks: 7 * TICK_RATE, to: 'countdown' },
+      },
+    },
+  },
+});
