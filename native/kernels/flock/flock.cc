@@ -92,7 +92,9 @@ void sortBand(const VectorKernels& vectors, const Flock& flock, uint32_t band) {
     sortedCells[boid] = located.cell;
   }
   vectors.gatherBoids(flock, first, first + rows.size);
-}  // Of which all but the last sort.
+}
+
+// Of which all but the last sort.
 uint32_t wavesOf(uint32_t count) {
   return 2 + least(count / kBoidsPerWave, kMostWaves - 2);
 }
