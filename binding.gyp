@@ -43,6 +43,7 @@
         'native/kernels/collision/index.cc',
         'native/kernels/collision/key-sort.cc',
         'native/kernels/collision/mesh.cc',
+        'native/kernels/collision/overlaps.cc',
         'native/kernels/collision/pairs.cc',
         'native/kernels/collision/queries.cc',
         'native/kernels/collision/search.cc',

@@ -2,6 +2,7 @@
 
 #include "kernels/collision/guidance.h"
 #include "kernels/collision/index-build.h"
+#include "kernels/collision/overlaps.h"
 #include "kernels/collision/pairs.h"
 #include "kernels/collision/slide.h"
 
@@ -94,10 +95,10 @@ double fillColliderBranches(const Arguments& arguments, const VectorKernels&) {
   return 0;
 }
 
-double findOverlaps(const Arguments& arguments, const VectorKernels&) {
-  return overlapEach(indexOf(arguments), structAt<Query>(arguments, 2), probesOf(arguments),
-                     arguments.integer(5), arguments.words(6), arguments.doubles(7),
-                     structsAt<Item>(arguments, 8));
+double findOverlaps(const Arguments& arguments, const VectorKernels& vectors) {
+  const Overlaps overlaps{arguments.words(5), arguments.doubles(6), arguments.bytes(7), arguments.words(8)};
+  return overlapEach(vectors, indexOf(arguments), structAt<Query>(arguments, 2), probesOf(arguments),
+                     overlaps);
 }
 
 double findNearest(const Arguments& arguments, const VectorKernels&) {

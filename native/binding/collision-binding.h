@@ -2,10 +2,9 @@
 #pragma once
 
 #include "binding/arguments.h"
+#include "kernels/vector-kernels.h"
 
 namespace shoal {
-
-struct VectorKernels;
 
 double measureMesh(const Arguments& arguments, const VectorKernels&);
 double buildMesh(const Arguments& arguments, const VectorKernels&);

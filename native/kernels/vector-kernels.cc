@@ -2,6 +2,7 @@
 // mix.
 #include "kernels/vector-kernels.h"
 
+#include "kernels/collision/tree-lanes.h"
 #include "kernels/flock/sort-lanes.h"
 #include "kernels/flock/steer-lanes.h"
 #include "kernels/row-lanes.h"
@@ -29,7 +30,7 @@ bool mayHoldNaN(const Float* values, size_t count) {
 
 const VectorKernels SHOAL_VECTORS = {
     kInstructionSet,    locate,    gatherBoids, steer,    mayHoldNaN<float>,
-    mayHoldNaN<double>, matchRows, countRows,   listRows,
+    mayHoldNaN<double>, matchRows, countRows,   listRows, listReached,
 };
 
 }  // namespace shoal

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/collision/tree-shape.h"
 #include "kernels/flock/grid.h"
 
 namespace shoal {
@@ -24,6 +25,11 @@ struct VectorKernels {
   size_t (*countRows)(const uint64_t* bits, size_t words);
   // Lists the set bits. It may overwrite 32 entries past the last.
   size_t (*listRows)(const uint64_t* bits, size_t words, uint32_t* rows);
+
+  // Lists the entries that each reach gets to, reach by reach, in the first half of `lists`. Each half has
+  // `room` words, which is at least 16. Returns SIZE_MAX if that is too few.
+  size_t (*listReached)(const collision::TreeShape& tree, const collision::Reaches& reaches, uint32_t* lists,
+                        size_t room);
 };
 
 extern const VectorKernels kBaselineKernels;

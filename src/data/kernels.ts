@@ -100,9 +100,9 @@ export interface CollisionKernels {
   fillColliderLeaves: OnIndex<[start: number, end: number]>;
   fillColliderBranches: OnIndex;
 
-  /** Returns the first probe for whose nodes there was no room, or `count`. */
+  /** Returns 0 if `nodes` is too short, and otherwise 1. */
   findOverlaps: OnIndex<
-    [...Batch, first: number, starts: Uint32Array, nodes: Float64Array, spare: Uint32Array],
+    [...Batch, starts: Uint32Array, nodes: Float64Array, order: Float64Array, spare: Uint32Array],
     number
   >;
   findNearest: OnIndex<[...Batch, hits: Float64Array]>;

@@ -24,12 +24,12 @@ struct Spread {
 };
 
 // Halved, so that no difference overflows.
-Quad halfOf(const Site& site) {
-  return (Quad)(loadQuad<IntQuad>(&site) & IntQuad{-1, -1, -1, 0}) * 0.5f;
+Quad halfOf(const uint8_t* site) {
+  return (Quad)(loadQuad<IntQuad>(site) & IntQuad{-1, -1, -1, 0}) * 0.5f;
 }
 
 template <uint32_t kAxes>
-void sortLevel(Span<Item> items, Span<Item> spare, Span<Site> sites, uint32_t level) {
+void sortLevel(Span<Item> items, Span<Item> spare, Sites sites, uint32_t level) {
   static constexpr Spread<kAxes> kSpread;
   if (items.size <= kCrowded || level == kMostLevels) return;
   Quad low = halfOf(sites[items[0].entry]);
@@ -67,7 +67,7 @@ void sortLevel(Span<Item> items, Span<Item> spare, Span<Site> sites, uint32_t le
 
 }  // namespace
 
-void sortAlongCurve(Span<Item> items, Span<Item> spare, Span<Site> sites, uint32_t axes) {
+void sortAlongCurve(Span<Item> items, Span<Item> spare, Sites sites, uint32_t axes) {
   if (axes == 2) return sortLevel<2>(items, spare, sites, 0);
   sortLevel<3>(items, spare, sites, 0);
 }

@@ -28,8 +28,8 @@ Bounds boundsOfRun(const Boids& boids, uint32_t first, uint32_t count, float sec
       low = lower(low, lower(now, later));
       high = upper(high, upper(now, later));
     }
-    lows[axis] = least(least(low[0], low[1]), least(low[2], low[3]));
-    highs[axis] = greatest(greatest(high[0], high[1]), greatest(high[2], high[3]));
+    lows[axis] = leastOf(low);
+    highs[axis] = greatestOf(high);
   }
   return {vectorOf(lows), vectorOf(highs)};
 }
@@ -82,7 +82,7 @@ void guide(const Index& index, Urge urge, const Guide& guide, const Boids& boids
     for (; rows != 0; rows &= rows - 1) {
       const uint32_t row = first + __builtin_ctz(rows);
       if (boids.firstEntry != kNoEntry)
-        search.ignored = index.memory.identities[size_t{boids.firstEntry} + row].handle;
+        search.ignored = index.memory.bodies[size_t{boids.firstEntry} + row].handle;
       const Vector position = rowOf(boids.position, row);
       Vector push{};
       if (urge == Urge::kAvoid) {
@@ -99,7 +99,7 @@ void guide(const Index& index, Urge urge, const Guide& guide, const Boids& boids
       // An infinite position or velocity is for the flock to report.
       if (!(squared(push) > 0)) continue;
       const double parts[] = {push.x, push.y, push.z};
-      for (uint32_t axis = 0; axis < index.tree.axes(); axis++)
+      for (uint32_t axis = 0; axis < index.tree.axes; axis++)
         boids.push[axis][row] += parts[axis] * guide.weight;
     }
   }

@@ -49,45 +49,53 @@ bool isStillPoint(const Body& body) {
   return body.form == Form::kPoint && !body.isMoving;
 }
 
-}  // namespace
-
-int64_t gather(const Index& index, const Source& given, uint32_t start, uint32_t end) {
+// A plain kind has only active points that are still, which spares the loop most of its tests.
+template <bool kIsPlain>
+int64_t gatherRows(const Index& index, const Source& given, uint32_t start, uint32_t end) {
   // Local copies, which the stores below cannot alias.
   const Source source = given;
   const IndexMemory memory = index.memory;
   const Span<uint8_t> meshes = index.meshes;
-  const uint32_t axes = index.tree.axes();
+  const uint32_t axes = index.tree.axes;
   for (uint32_t row = start; row < end; row++) {
     const size_t entry = size_t{source.firstEntry} + row;
     Body& body = memory.bodies[entry];
     const float center[] = {source.position[0][row], source.position[1][row],
                             cellOf(source.position[2], row)};
-    const Form form = formOf(source, meshes, row);
+    const Form form = kIsPlain ? Form::kPoint : formOf(source, meshes, row);
+    const uint32_t slot = source.slots[row];
     body = {{center[0], center[1], center[2]},
             form,
             cellOf(source.layers, row),
-            cellOf(source.meshes, row),
-            false};
-    const uint32_t slot = source.slots[row];
-    memory.identities.data[entry] = {handleOf(source.table, slot, source.generations[slot]),
-                                     wholeNumber(source.numbers[slot])};
+            kIsPlain ? uint8_t{0} : cellOf(source.meshes, row),
+            false,
+            handleOf(source.table, slot, source.generations[slot]),
+            wholeNumber(source.numbers[slot])};
     if (form == Form::kAbsent) continue;
     float flaws = flawOf(center[0]) + flawOf(center[1]) + flawOf(center[2]);
-    if (form != Form::kPoint || source.velocity[0].size > 0)
+    if (!kIsPlain && (form != Form::kPoint || source.velocity[0].size > 0))
       flaws += gatherDetail(source, row, axes, body, memory.details[entry]);
     if (flaws != 0) return row;
   }
   return -1;
 }
 
+}  // namespace
+
+int64_t gather(const Index& index, const Source& source, uint32_t start, uint32_t end) {
+  const size_t extras = source.inactive.size + source.hasPosition.size + source.meshes.size +
+                        source.radius.size + source.velocity[0].size;
+  return extras == 0 ? gatherRows<true>(index, source, start, end)
+                     : gatherRows<false>(index, source, start, end);
+}
+
 void sortEntries(const Index& index) {
-  static_assert(sizeof(Body) == sizeof(Site));
   const IndexMemory memory = index.memory;
   uint32_t count = 0;
   bool hasOnlyPoints = true;
   Vector fastest{};
   for (uint32_t entry = 0; entry < memory.bodies.size; entry++) {
-    const Body body = memory.bodies.data[entry];
+    const Body& body = memory.bodies.data[entry];
     if (body.form == Form::kAbsent) continue;
     memory.items.data[count++] = {0, entry};
     if (isStillPoint(body)) continue;
@@ -97,20 +105,37 @@ void sortEntries(const Index& index) {
   const IndexHeader& old = index.header;
   memory.header[0] = {old.entries, old.axes,      old.dt,
                       count,       hasOnlyPoints, {float(fastest.x), float(fastest.y), float(fastest.z)}};
-  const Span<Site> sites{reinterpret_cast<Site*>(memory.bodies.data), memory.bodies.size};
-  sortAlongCurve(memory.items.slice(0, count), memory.spare, sites, index.tree.axes());
+
+  sortAlongCurve(memory.items.slice(0, count), memory.spare, Sites(memory.bodies), index.tree.axes);
 }
 
 void fillLeaves(const Index& index, uint32_t start, uint32_t end) {
-  const IndexMemory memory = index.memory;
-  const Tree tree = index.tree;
-  tree.fillLeaves(
-      memory.items, start / kFanOut, (uint64_t{end} + kFanOut - 1) / kFanOut, [&](uint32_t entry) {
-        const Body& body = memory.bodies[entry];
-        const Quad center{body.center[0], body.center[1], body.center[2]};
-        return Summary{isStillPoint(body) ? Box{center, center} : Box::of(index.sweptBoundsOf(entry)),
-                       1u << body.layer % 32, memory.identities.data[entry].number};
-      });
+  // Bodies that are fetched together, so that their cache misses overlap.
+  constexpr uint32_t kAtOnce = 128;
+  const Span<Body> bodies = index.memory.bodies;
+
+  const auto describePoint = [&](uint32_t entry) {
+    const Body& body = bodies[entry];
+    const Quad center = loadQuad<Quad>(&body);
+    return Summary{{center, center}, 1u << body.layer % 32, body.number};
+  };
+  const auto describe = [&](uint32_t entry) {
+    Summary summary = describePoint(entry);
+    if (!isStillPoint(bodies[entry])) summary.box = Box::of(index.sweptBoundsOf(entry));
+    return summary;
+  };
+  const Span<Item> items = index.memory.items;
+  const uint32_t count = index.tree.children[0];
+  for (uint32_t first = start; first < least(end, count); first += kAtOnce) {
+    const uint32_t last = least(first + kAtOnce, end);
+    for (uint32_t place = first; place < least(last, count); place++)
+      __builtin_prefetch(&bodies[items.data[place].entry]);
+    if (index.tree.hasOnlyPoints) {
+      index.tree.fillLeaves(items, first / kFanOut, last / kFanOut, describePoint);
+    } else {
+      index.tree.fillLeaves(items, first / kFanOut, last / kFanOut, describe);
+    }
+  }
 }
 
 }  // namespace shoal::collision

@@ -20,7 +20,7 @@ int64_t gather(const Index& index, const Source& source, uint32_t start, uint32_
 
 void sortEntries(const Index& index);
 
-// For the entries from `start` to `end` in sorted order. `start` is a multiple of 16.
+// For the entries from `start` to `end` in sorted order. Both are multiples of 16.
 void fillLeaves(const Index& index, uint32_t start, uint32_t end);
 
 }  // namespace shoal::collision

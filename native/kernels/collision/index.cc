@@ -19,7 +19,7 @@ void leaveFrame(const Convex& frame, Touch& touch) {
 IndexMemory::IndexMemory(Carver& carver, uint32_t entries)
     : header(carver.take<IndexHeader>(1)),
       bodies(carver.take<Body>(entries)),
-      identities(carver.take<Identity>(entries)),
+
       nodes(carver.take<Node>(Tree::nodesFor(entries))),
       items(carver.take<Item>(entries)),
       spare(carver.take<Item>(entries)),

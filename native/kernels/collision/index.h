@@ -24,15 +24,13 @@ struct IndexHeader {
 
 enum class Form : uint8_t { kAbsent, kPoint, kConvex, kMesh };
 
+// Half a cache line.
 struct Body {
   float center[3];
   Form form;
   uint8_t layer;
   uint8_t mesh;
   uint8_t isMoving;
-};
-
-struct Identity {
   double handle;
   uint64_t number;
 };
@@ -50,7 +48,7 @@ struct IndexMemory {
 
   Span<IndexHeader> header;
   Span<Body> bodies;
-  Span<Identity> identities;
+
   Span<Node> nodes;
   Span<Item> items;
   Span<Item> spare;

@@ -58,7 +58,7 @@ void Mesh::build(Span<float> vertices, Span<uint32_t> indices, uint32_t axes, Sp
     items[entry].entry = entry;
   }
   memory.as<MeshHeader>(0, 1)[0] = header;
-  sortAlongCurve(items, {items.end(), count}, {sites.data(), count}, axes);
+  sortAlongCurve(items, {items.end(), count}, Sites(Span<Site>{sites.data(), count}), axes);
   mesh.tree_.fillLeaves(items, 0, mesh.tree_.leafCount(), [&](uint32_t entry) {
     return Summary{Box::of(boundsOf(mesh.triangles_[entry])), kEveryLayer, entry};
   });

@@ -27,25 +27,25 @@ void findPairs(const Index& index, Span<uint32_t> matrix, uint32_t start, uint32
   const IndexMemory& memory = index.memory;
   for (uint32_t place = start; place < least(end, index.header.count); place++) {
     const uint32_t entry = memory.items[place].entry;
-    const Body body = memory.bodies[entry];
+    const Body own = memory.bodies[entry];
     // Points do not touch each other, so they only wait to be found.
-    if (body.form == Form::kPoint) continue;
-    const Identity own = memory.identities[entry];
-    Search search(index, matrix.slice(body.layer * kMaskWords, kMaskWords).data);
+    if (own.form == Form::kPoint) continue;
+
+    Search search(index, matrix.slice(own.layer * kMaskWords, kMaskWords).data);
     search.ignored = own.handle;
     const bool isFull = search.candidates(Nearness(index.sweptBoundsOf(entry), 0), [&](uint32_t other) {
       // A pair belongs to its convex shape, or the earlier of two; a mesh has only its pairs with points.
-      const Form form = memory.bodies[other].form;
-      const Identity theirs = memory.identities[other];
+      const Body theirs = memory.bodies[other];
+      const Form form = theirs.form;
       const bool isEarlier = own.number < theirs.number;
-      const bool isMesh = body.form == Form::kMesh;
+      const bool isMesh = own.form == Form::kMesh;
       if (isMesh ? form != Form::kPoint : form == Form::kConvex && !isEarlier) return false;
       Vector point;
       if (!touched(index, isMesh ? other : entry, isMesh ? entry : other, point)) return false;
       const uint32_t at = __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED);
       if (at >= pairs.size) return true;
-      const Identity& a = isEarlier ? own : theirs;
-      const Identity& b = isEarlier ? theirs : own;
+      const Body& a = isEarlier ? own : theirs;
+      const Body& b = isEarlier ? theirs : own;
       pairs[at] = {{a.handle, b.handle}, {double(a.number), double(b.number)}, point};
       return false;
     });

@@ -28,6 +28,14 @@ inline Quad upper(Quad a, Quad b) {
   return a > b ? a : b;
 }
 
+inline float leastOf(Quad a) {
+  return lower(lower(a, Quad{a[2], a[3]}), lower(Quad{a[1]}, Quad{a[3]}))[0];
+}
+
+inline float greatestOf(Quad a) {
+  return -leastOf(-a);
+}
+
 // A bit for each lane of a comparison.
 inline uint32_t bitsOf(IntQuad condition) {
 #if defined(__SSE2__)

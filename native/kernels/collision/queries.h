@@ -14,6 +14,8 @@ struct Query {
   double rotationW;
   // The greatest distance.
   double limit;
+
+  Convex shape() const { return {{}, half, radius, Rotation::of(rotation, rotationW)}; }
 };
 
 struct Probe {
@@ -27,11 +29,6 @@ struct Probe {
 constexpr size_t kHitColumns = 8;
 
 void writeHit(const Hit& hit, Span<double> hits, size_t row);
-
-// Goes on from the probe `first`, whose nodes start at `starts[first]`, for as long as `nodes` has room.
-// Returns the probe that it stopped at. `spare` has two items an entry.
-size_t overlapEach(const Index& index, const Query& query, Span<Probe> probes, size_t first,
-                   Span<uint32_t> starts, Span<double> nodes, Span<Item> spare);
 
 void nearestEach(const Index& index, const Query& query, Span<Probe> probes, Span<double> hits);
 void castEach(const Index& index, const Query& query, Span<Probe> probes, Span<double> hits);

@@ -2,27 +2,6 @@
 
 namespace shoal::collision {
 
-size_t Search::overlapping(const Convex& shape, Span<Item> found) const {
-  size_t near = 0;
-  walkTouching(index.tree, Nearness(shape.coreBounds(), shape.radius), layers_, [&](uint32_t entry) {
-    found[near++].entry = entry;
-    return false;
-  });
-  // In a loop of their own, the entries' cache misses overlap.
-  const bool isSphere = shape.hasPointCore();
-  size_t count = 0;
-  for (const Item item : found.slice(0, near)) {
-    const Body& body = index.memory.bodies[item.entry];
-    found.data[count] = item;
-    if (isSphere && body.form == Form::kPoint) {
-      count += admits(item.entry) & (length(shape.center - vectorOf(body.center)) <= shape.radius);
-    } else {
-      count += admits(item.entry) && index.overlaps(shape, item.entry);
-    }
-  }
-  return count;
-}
-
 // `test(entry, limit, touch)` says whether an entry is within the limit.
 template <typename Metric, typename Test>
 Hit Search::best(const Metric& metric, double limit, Test test) const {
@@ -30,11 +9,11 @@ Hit Search::best(const Metric& metric, double limit, Test test) const {
   Hit hit;
   walkBest(index.tree, metric, layers_, record, [&](uint32_t entry) {
     Touch touch;
-    if (!admits(entry) || !test(entry, record.distance, touch)) return;
-    const Identity identity = index.memory.identities[entry];
-    if (!record.losesTo(touch.distance, identity.number)) return;
-    record = {touch.distance, identity.number};
-    hit = {identity.handle, entry, touch};
+    const Body& body = index.memory.bodies[entry];
+    if (!admits(body) || !test(entry, record.distance, touch)) return;
+    if (!record.losesTo(touch.distance, body.number)) return;
+    record = {touch.distance, body.number};
+    hit = {body.handle, entry, touch};
   });
   return hit;
 }

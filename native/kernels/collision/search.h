@@ -21,21 +21,19 @@ class Search {
     for (const uint32_t word : mask_) layers_ |= word;
   }
 
-  bool admits(uint32_t entry) const {
-    const uint8_t layer = index.memory.bodies[entry].layer;
-    const double handle = index.memory.identities.data[entry].handle;
-    return (mask_[layer / 32] >> layer % 32 & 1) & (handle != ignored) & (handle != alsoIgnored);
+  uint32_t layers() const { return layers_; }
+
+  bool admits(const Body& body) const {
+    return (mask_[body.layer / 32] >> body.layer % 32 & 1) & (body.handle != ignored) &
+           (body.handle != alsoIgnored);
   }
 
   // Calls `visit(entry)` for each admitted entry whose bounds are near enough, until it returns true.
   template <typename Visit>
   bool candidates(const Nearness& nearness, Visit visit) const {
     return walkTouching(index.tree, nearness, layers_,
-                        [&](uint32_t entry) { return admits(entry) && visit(entry); });
+                        [&](uint32_t entry) { return admits(index.memory.bodies[entry]) && visit(entry); });
   }
-
-  // Lists the entries that a shape overlaps, in no useful order, and returns how many there are.
-  size_t overlapping(const Convex& shape, Span<Item> found) const;
 
   // Overlaps count as no nearer than `floor`: 0 makes them tie, and −infinity finds the deepest.
   Hit nearest(const Convex& shape, double within, double floor) const;

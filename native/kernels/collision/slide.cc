@@ -132,8 +132,7 @@ class Slider {
 }  // namespace
 
 int moveAndSlide(const Index& index, uint32_t entry, const Move& move, Span<uint32_t> matrix, Moved& moved) {
-  if (entry >= index.header.entries || index.memory.identities[entry].handle != move.node)
-    return kTakesNoPart;
+  if (entry >= index.header.entries || index.memory.bodies[entry].handle != move.node) return kTakesNoPart;
   const Body body = index.memory.bodies[entry];
   if (body.form == Form::kAbsent) return kTakesNoPart;
   if (body.form == Form::kMesh) return kIsMesh;

@@ -6,11 +6,8 @@
 
 namespace shoal::collision {
 
-constexpr uint32_t kEveryLayer = ~0u;
 // Covers the rounding of a few operations on floats.
 constexpr float kSlack = 1.00001f;
-
-using Corners = const float (*)[kFanOut];
 
 // Measures how far boxes are from a shape, given as the bounds of its core and its radius.
 class Nearness {
@@ -22,14 +19,7 @@ class Nearness {
 
   template <uint32_t kAxes>
   Quad measure(Corners low, Corners high, uint32_t slot) const {
-    Quad sum{};
-    for (uint32_t axis = 0; axis < kAxes; axis++) {
-      const Quad above = loadQuad<Quad>(low[axis] + slot) - box_.high[axis];
-      const Quad below = box_.low[axis] - loadQuad<Quad>(high[axis] + slot);
-      const Quad gap = upper(upper(above, below), Quad{});
-      sum += gap * gap;
-    }
-    return sum;
+    return squaredGaps<Quad, kAxes>(low, high, slot, box_.low, box_.high);
   }
 
   // For coincident points this is their distance to the bit.
@@ -84,8 +74,8 @@ __attribute__((always_inline)) inline uint32_t childrenWithin(const Tree& tree, 
   const Corners high = tree.highOf(node, level);
   uint32_t bits = 0;
   for (uint32_t slot = 0; slot < kFanOut; slot += 4) {
-    const Quad measure = tree.axes() == 2 ? metric.template measure<2>(node.low, high, slot)
-                                          : metric.template measure<3>(node.low, high, slot);
+    const Quad measure = tree.axes == 2 ? metric.template measure<2>(node.low, high, slot)
+                                        : metric.template measure<3>(node.low, high, slot);
     memcpy(measures + slot, &measure, sizeof measure);
     bits |= bitsOf(measure <= limit) << slot;
   }
@@ -102,7 +92,7 @@ bool walkTouching(const Tree& tree, const Nearness& nearness, uint32_t layers, V
   const float limit = nearness.limitFor(0);
   float measures[kFanOut];
   uint32_t stack[kMostLevels * kFanOut];
-  stack[0] = tree.root();
+  stack[0] = tree.root;
   for (uint32_t depth = 1; depth > 0;) {
     const uint32_t level = stack[--depth] % (1 << kLevelBits);
     const uint32_t index = stack[depth] >> kLevelBits;
@@ -132,7 +122,7 @@ struct Record {
 template <typename Metric, typename Visit>
 void walkBest(const Tree& tree, const Metric& metric, uint32_t layers, const Record& record,
               const Visit& visit, uint32_t depth = 0, uint32_t index = 0) {
-  const uint32_t level = tree.root() - depth;
+  const uint32_t level = tree.root - depth;
   const Node& node = tree.node(level, index);
   const auto limit = [&] { return metric.limitFor(greatest(record.distance, 0.0)); };
   float measures[kFanOut];
@@ -151,7 +141,7 @@ void walkBest(const Tree& tree, const Metric& metric, uint32_t layers, const Rec
       continue;
     }
     const auto corner = [&](Corners of) {
-      return Vector{of[0][slot], of[1][slot], tree.axes() == 2 ? 0 : of[2][slot]};
+      return Vector{of[0][slot], of[1][slot], tree.axes == 2 ? 0 : of[2][slot]};
     };
     const bool isBeaten = record.distance >= 0 && node.earliest[slot] > record.number &&
                           metric.leastDistance({corner(node.low), corner(node.high)}) >= record.distance;

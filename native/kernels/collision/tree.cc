@@ -13,6 +13,12 @@ Quad quadOf(Vector vector) {
   return Quad{float(held.x), float(held.y), float(held.z), 0};
 }
 
+template <Quad kCombine(Quad, Quad)>
+Quad combineSlots(const float* values) {
+  return kCombine(kCombine(loadQuad<Quad>(values), loadQuad<Quad>(values + 4)),
+                  kCombine(loadQuad<Quad>(values + 8), loadQuad<Quad>(values + 12)));
+}
+
 }  // namespace
 
 Box Box::of(const Bounds& bounds) {
@@ -28,36 +34,41 @@ size_t Tree::nodesFor(uint32_t count) {
 }
 
 Tree::Tree(Span<Node> nodes, uint32_t count, uint32_t axes, bool hasOnlyPoints)
-    : axes_(axes == 2 ? 2 : 3), hasOnlyPoints_(hasOnlyPoints) {
+    : TreeShape{{}, {}, 0, axes == 2 ? 2u : 3u, hasOnlyPoints} {
   if (count > kMostEntries) refuse("a tree has too many entries");
-  children_[0] = count;
-  for (size_t used = 0;; root_++) {
-    const uint32_t size = parentsOf(children_[root_]);
-    levels_[root_] = nodes.slice(used, greatest(size, 1u)).data;
-    children_[root_ + 1] = size;
+  children[0] = count;
+  for (size_t used = 0;; root++) {
+    const uint32_t size = parentsOf(children[root]);
+    levels[root] = nodes.slice(used, greatest(size, 1u)).data;
+    children[root + 1] = size;
     used += size;
     if (size <= 1) break;
   }
 }
 
-void Tree::report(uint32_t level, uint32_t index, const Summary& summary) const {
-  if (level == root_) return;
-  Node& parent = levels_[level + 1][index / kFanOut];
-  place(parent, index % kFanOut, summary, true);
-  parent.earliest[index % kFanOut] = summary.earliest;
+void Tree::report(uint32_t level, uint32_t index, uint64_t earliest) const {
+  if (level == root) return;
+  const Node& own = node(level, index);
+  Summary summary{{}, 0, earliest};
+  for (uint32_t axis = 0; axis < axes; axis++) {
+    summary.box.low[axis] = leastOf(combineSlots<lower>(own.low[axis]));
+    summary.box.high[axis] = greatestOf(combineSlots<upper>(highOf(own, level)[axis]));
+  }
+  for (const uint32_t layers : own.layers) summary.layers |= layers;
+  Node& parent = levels[level + 1][index / kFanOut];
+  const uint32_t end = index + 1 == children[level + 1] ? kFanOut : index % kFanOut + 1;
+  for (uint32_t slot = index % kFanOut; slot < end; slot++) {
+    place(parent, slot, summary, true, true);
+    parent.earliest[slot] = earliest;
+  }
 }
 
 void Tree::fillBranches() const {
-  for (uint32_t level = 1; level < root_; level++) {
-    for (uint32_t index = 0; index < children_[level + 1]; index++) {
-      const Node& own = node(level, index);
-      Summary all = nothing();
-      for (uint32_t slot = 0; slot < childCount(level, index); slot++) {
-        const Box box{{own.low[0][slot], own.low[1][slot], own.low[2][slot]},
-                      {own.high[0][slot], own.high[1][slot], own.high[2][slot]}};
-        include(all, {box, own.layers[slot], own.earliest[slot]});
-      }
-      report(level, index, all);
+  for (uint32_t level = 1; level < root; level++) {
+    for (uint32_t index = 0; index < children[level + 1]; index++) {
+      uint64_t earliest = UINT64_MAX;
+      for (const uint64_t each : node(level, index).earliest) earliest = least(earliest, each);
+      report(level, index, earliest);
     }
   }
 }

@@ -40,6 +40,7 @@ export class ColliderIndex implements ScratchStore {
   readonly memory: Uint8Array;
   readonly meshes: Uint8Array;
   private readonly kinds: readonly ColliderSource[];
+  private readonly queries = new Queries(this);
   private readonly header: Uint32Array;
   /** By kind, as of the last build. */
   private readonly firstEntries: Uint32Array;
@@ -111,7 +112,7 @@ export class ColliderIndex implements ScratchStore {
   }
 
   hand(): Handout {
-    return { value: new Queries(this) };
+    return { value: this.queries };
   }
 
   private begin(dtBits: number): void {

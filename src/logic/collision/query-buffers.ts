@@ -3,8 +3,9 @@ import { limits } from '../../../protocol/limits.ts';
 import type { ColliderIndex } from './collider-index.ts';
 import { HIT_DOUBLES, PROBE_DOUBLES } from './query-packing.ts';
 
-/** Two items of two words for each entry, in which this thread sorts one query's overlaps. */
-const SPARE_WORDS = 4;
+/** For each entry and for some more, in which this thread lists and sorts candidates. */
+const SPARE_WORDS = 6;
+const SPARE_SLACK = 1024;
 let spare = new Uint32Array(0);
 
 /** Arguments and results of some queries. They grow to the largest batch, and are then reused. */
@@ -28,22 +29,19 @@ export class QueryBuffers {
     query: Float64Array,
     count: number,
   ): void {
-    const { probes, starts } = this;
-    if (spare.length < SPARE_WORDS * entries) spare = new Uint32Array(2 * SPARE_WORDS * entries);
-    starts[0] = 0;
-    for (let done = 0; ; this.growNodes()) {
-      done = kernels.findOverlaps(memory, meshes, query, probes, count, done, starts, this.nodes, spare);
-      if (done === count) return;
+    const { probes, starts, hits } = this;
+    const words = SPARE_WORDS * (entries + SPARE_SLACK);
+    if (spare.length < words) spare = new Uint32Array(2 * words);
+    while (
+      kernels.findOverlaps(memory, meshes, query, probes, count, starts, this.nodes, hits, spare) === 0
+    ) {
+      // The kernel works in the second half.
+      const room = this.nodes.length / 2;
+      if (room >= limits.overlaps)
+        throw new ShoalError(
+          `one call found more than ${limits.overlaps} overlaps; ask for fewer rows at once`,
+        );
+      this.nodes = new Float64Array(2 * Math.min(Math.max(4 * room, 16 * count), limits.overlaps));
     }
-  }
-
-  private growNodes(): void {
-    const { nodes } = this;
-    if (nodes.length >= limits.overlaps)
-      throw new ShoalError(
-        `one call found more than ${limits.overlaps} overlaps; ask for fewer rows at once`,
-      );
-    this.nodes = new Float64Array(Math.min(Math.max(4 * nodes.length, 64), limits.overlaps));
-    this.nodes.set(nodes);
   }
 }

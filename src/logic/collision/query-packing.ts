@@ -7,6 +7,7 @@ import { isMask } from '../../../protocol/value-check.ts';
 import { checkInteger } from '../../data/definition-check.ts';
 import { LayerMask, MASK_WORDS } from '../../data/layers/layer-mask.ts';
 import { type Layout, labelOf } from '../../data/layers/layout.ts';
+import type { ReadonlyColumn } from '../../data/storage/live-types.ts';
 import type { Hit, Hits, IgnoredByRow, RowRange, VectorColumns } from './query-types.ts';
 import type { Vec3 } from './shapes.ts';
 
@@ -97,17 +98,32 @@ export function packColumns(
   probes: Float64Array,
   offset: number,
 ): void {
-  for (let axis = 0; axis < 3; axis++) {
+  if (axes === 2) fillProbes(probes, offset + 2, end - start, 0);
+  for (let axis = 0; axis < axes; axis++) {
     const name = AXES[axis] as keyof Vec3;
-    const column = axis < axes ? columns?.[name] : undefined;
-    if (axis < axes && (typeof column !== 'object' || column === null))
-      throw misuse(`${thing}.${name}`, 'a column', column);
-    for (let row = start, at = offset + axis; row < end; row++, at += PROBE_DOUBLES) {
-      const value = column ? column[row] : 0;
-      if (!isCoordinate(value)) throw misuse(`${thing}.${name}[${row}]`, 'a finite number', value);
-      probes[at] = value;
-    }
+    const column = columns?.[name];
+    if (typeof column !== 'object' || column === null) throw misuse(`${thing}.${name}`, 'a column', column);
+    const stopped = copyCoordinates(column, start, end, probes, offset + axis);
+    if (stopped < end) throw misuse(`${thing}.${name}[${stopped}]`, 'a finite number', column[stopped]);
   }
+}
+
+/** Returns the row where it stopped. With no error to build, the loop keeps its numbers unboxed. */
+function copyCoordinates(
+  column: ReadonlyColumn,
+  start: number,
+  end: number,
+  probes: Float64Array,
+  offset: number,
+): number {
+  let row = start;
+  for (let at = offset; row < end && isCoordinate(column[row]); at += PROBE_DOUBLES)
+    probes[at] = column[row++];
+  return row;
+}
+
+function fillProbes(probes: Float64Array, offset: number, count: number, value: number): void {
+  for (let probe = 0; probe < count; probe++) probes[probe * PROBE_DOUBLES + offset] = value;
 }
 
 export function packIgnored(
@@ -116,12 +132,14 @@ export function packIgnored(
   ignore: IgnoredByRow | undefined,
   probes: Float64Array,
 ): void {
+  if (!ignore || (typeof ignore !== 'function' && typeof ignore !== 'object')) {
+    fillProbes(probes, IGNORED, end - start, ignoredNode(thing, ignore));
+    return;
+  }
   for (let row = start, at = IGNORED; row < end; row++, at += PROBE_DOUBLES) {
-    if (typeof ignore === 'function') probes[at] = ignoredNode(thing, ignore(row));
-    else if (typeof ignore !== 'object' || ignore === null) probes[at] = ignoredNode(thing, ignore);
-    else if (ignore[row] === undefined)
-      throw misuse(`${thing} ignore[${row}]`, 'a node handle or 0', undefined);
-    else probes[at] = ignoredNode(thing, ignore[row]);
+    const node = typeof ignore === 'function' ? ignore(row) : ignore[row];
+    if (node === undefined) throw misuse(`${thing} ignore[${row}]`, 'a node handle or 0', node);
+    probes[at] = ignoredNode(thing, node);
   }
 }
 

@@ -212,6 +212,31 @@ describe('exactly', () => {
     }
   });
 
+  test('a sphere as large as the distance to the nearest point overlaps it', () => {
+    fill([{ isDot: true, position: at(0) }]);
+    for (let step = 1; step < 200; step++) {
+      const { distance, node } = query().nearest(at(1, 1, step / 7));
+      expect(query().overlap(at(1, 1, step / 7), sphere(distance))).toEqual([node]);
+      expect(query().overlap(at(1, 1, step / 7), sphere(distance * (1 - Number.EPSILON)))).toEqual([]);
+    }
+  });
+
+  test('a large batch gives each row its own nodes, however many those are', () => {
+    const line = Array.from({ length: 3000 }, (_, index) => ({ isDot: true, position: at(index) }));
+    const all = fill(line).map(({ node }) => node);
+    const x = Float32Array.from({ length: 100 }, (_, row) => ((row * 37) % 100) * 60 - 1500);
+    const zeros = new Float32Array(100);
+    const { starts, nodes } = query().overlapEach(
+      { start: 0, end: 100 },
+      { x, y: zeros, z: zeros },
+      sphere(1000),
+    );
+    for (const [row, center] of x.entries()) {
+      const expected = all.filter((_, index) => Math.abs(index - center) <= 1000);
+      expect(nodes.slice(starts[row], starts[row + 1]).join()).toBe(expected.join());
+    }
+  });
+
   test('of equal hits the first created wins, whatever its kind and row', () => {
     const same = { position: at(5), collider: box(1, 1, 1) };
     const [first] = fill([
