@@ -143,9 +143,10 @@ void walkBest(const Tree& tree, const Metric& metric, uint32_t layers, const Rec
     const auto corner = [&](Corners of) {
       return Vector{of[0][slot], of[1][slot], tree.axes == 2 ? 0 : of[2][slot]};
     };
-    const bool isBeaten = record.distance >= 0 && node.earliest[slot] > record.number &&
-                          metric.leastDistance({corner(node.low), corner(node.high)}) >= record.distance;
-    if (!isBeaten) walkBest(tree, metric, layers, record, visit, depth + 1, index * kFanOut + slot);
+    // In doubles, since from far enough away every box measures the same in floats.
+    const double nearest = metric.leastDistance({corner(node.low), corner(node.high)});
+    if (record.distance < 0 || record.losesTo(nearest, node.earliest[slot]))
+      walkBest(tree, metric, layers, record, visit, depth + 1, index * kFanOut + slot);
   }
 }
 
