@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as yuka from 'yuka';
 import { nanosecondsEach } from '../case.ts';
-import { PlainFlock } from './plain-flock.ts';
+import * as plain from './plain-flock.ts';
 
 /** x, y, z, vx, vy and vz for each boid. */
 export interface Boids {
@@ -24,7 +24,7 @@ export interface Peer {
   run(boids: Boids, ticks: number): PeerRun;
 }
 
-const YUKA_CELL = Number(process.env.CELL ?? 8);
+const YUKA_CELL = 10;
 
 export function scalarPeer(): Peer {
   const folder = mkdtempSync(join(tmpdir(), 'shoal-bench-'));
@@ -46,13 +46,14 @@ export const plainPeer: Peer = {
   name: 'plain JavaScript on a sorted grid',
   run({ values, side }, ticks) {
     const count = values.length / 6;
-    const first = new PlainFlock(values, side);
-    first.tick();
-    const flock = new PlainFlock(values, side);
+    plain.load(values, side);
+    plain.tick();
+    const afterOne = plain.unsorted();
+    plain.load(values, side);
     const nanoseconds = nanosecondsEach(count * ticks, () => {
-      for (let tick = 0; tick < ticks; tick++) flock.tick();
+      for (let tick = 0; tick < ticks; tick++) plain.tick();
     });
-    return { nanoseconds, afterOne: first.unsorted() };
+    return { nanoseconds, afterOne };
   },
 };
 
