@@ -9,6 +9,8 @@ import { type Carve, type Region, STRUCTURE, wholeRegion } from './storage/memor
 const GATHERING = 0;
 const PUBLISHED = 1;
 
+type Log = 'gathering' | 'published';
+
 /** Events gather during a tick and are published as it ends. They are state, since the next tick reads them. */
 export class EventLog {
   readonly regions: readonly Region[];
@@ -60,27 +62,37 @@ export class EventLog {
   }
 
   /** Visits a log's events in order, each with its encoded value. */
-  forEach(visit: (index: number, bytes: Uint8Array) => void, log = PUBLISHED): void {
+  forEach(visit: (index: number, bytes: Uint8Array) => void, name: Log = 'published'): void {
+    const log = name === 'published' ? PUBLISHED : GATHERING;
     if (this.header[log] === 0) return;
     const reader = new ByteReader(this.logs[log].subarray(0, this.header[log]));
     while (reader.remaining > 0) visit(reader.varint(), reader.sized());
   }
 
-  /** The published values of one event. */
-  read(wanted: number): unknown[] {
+  /** The values of one event, but for those among the log's first `skipped` entries. */
+  read(wanted: number, log: Log = 'published', skipped = 0): unknown[] {
     const values: unknown[] = [];
+    let entries = 0;
     this.forEach((index, bytes) => {
-      if (index === wanted) values.push(this.decode(index, bytes));
-    });
+      if (entries++ >= skipped && index === wanted) values.push(this.decode(index, bytes));
+    }, log);
     return values;
   }
 
-  all(log: 'published' | 'gathering'): { event: GameEvent; value: unknown }[] {
+  count(log: Log): number {
+    let entries = 0;
+    this.forEach(() => {
+      entries++;
+    }, log);
+    return entries;
+  }
+
+  all(log: Log): { event: GameEvent; value: unknown }[] {
     const entries: { event: GameEvent; value: unknown }[] = [];
     const visit = (index: number, bytes: Uint8Array): void => {
       entries.push({ event: this.events[index], value: this.decode(index, bytes) });
     };
-    this.forEach(visit, log === 'published' ? PUBLISHED : GATHERING);
+    this.forEach(visit, log);
     return entries;
   }
 

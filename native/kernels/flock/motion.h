@@ -120,6 +120,8 @@ class Motion {
     const Floats max = splat(settings_.max[axis]);
     const Floats moved = position_[axis];
     velocity_[axis] = choose((moved < min) | (moved > max), -velocity_[axis], velocity_[axis]);
+    // The clamp would hide an infinite position. This makes it a NaN, and leaves all else as it is.
+    velocity_[axis] -= moved - moved;
     // One mirroring does not bring back a boid that is further out than the bounds are wide.
     position_[axis] = clamp(
         choose(moved < min, (min - moved) + min, choose(moved > max, (max - moved) + max, moved)), min, max);

@@ -26,9 +26,9 @@ export class Catalog {
     this.templates = new Map(templates.map((template) => [template.id, template]));
   }
 
-  records(type: TemplateType, id: Guid): readonly NodeRecord[] {
+  records(type: TemplateType, id: Guid, thing = `a ${type}`): readonly NodeRecord[] {
     const template = this.templates.get(id);
-    if (template?.type !== type) throw misuse(`a ${type}`, `the GUID of a ${type} in assets/`, id);
+    if (template?.type !== type) throw misuse(thing, `the GUID of a ${type} in assets/`, id);
     if (!this.parsed.has(id)) this.parsed.set(id, JSON.parse(template.records));
     return this.parsed.get(id) as readonly NodeRecord[];
   }

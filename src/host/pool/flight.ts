@@ -10,7 +10,7 @@ export interface Ticket {
 
 /** A task that the pool has handed out, as its supervisor sees it. */
 export class Flight {
-  readonly tickets: readonly Ticket[];
+  tickets: readonly Ticket[];
   /** Undefined if the task has its rooms to itself. */
   readonly lane: number | undefined;
   /** Piscina ends the worker on "abort". */
@@ -35,6 +35,15 @@ export class Flight {
       if (place) return { ticket, ...place };
     }
     return undefined;
+  }
+
+  /** Gives a lane that stands by its room's next tick, which spares waking a worker. */
+  takesOver(next: Ticket): boolean {
+    const [{ room, run }] = this.tickets;
+    if (this.lane === undefined || room !== next.room) return false;
+    if (!room.room.scheduler.gate.hand(this.lane, run, next.run)) return false;
+    this.tickets = [next];
+    return true;
   }
 
   /** Returns how many looks before this one found the worker in the same chunk. */

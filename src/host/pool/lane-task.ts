@@ -15,6 +15,8 @@ export interface LaneTask {
   readonly runs: readonly number[];
   /** Which of a shared tick's lanes this is. Without it, the task has its rooms to itself. */
   readonly lane?: number;
+  /** Whether the room's ticks come back to back, so that a lane had better wait for the next than sleep. */
+  readonly isHurried: boolean;
   /** How many rooms the pool has closed so far. When it changes, the worker looks for rooms to forget. */
   readonly closedRooms: number;
   /** Sent with a room's first tick, and to a worker that turns out not to know the room. */
@@ -22,6 +24,9 @@ export interface LaneTask {
   /** Sent only to a worker that still does not know the room, since a build can be large. */
   readonly builds?: readonly GameBuild[];
 }
+
+/** How long a lane stands by for a hurried room's next tick. Waking a thread can take as long. */
+export const STAND_BY_MS = 1;
 
 // What became of a room in a task, unless its tick ended there.
 export const UNKNOWN_ROOM = -1;

@@ -12,6 +12,7 @@ import {
   LEFT,
   type RoomDescription,
   type Span,
+  STAND_BY_MS,
   STEPPED_OUT,
   UNKNOWN_ROOM,
 } from './lane-task.ts';
@@ -35,7 +36,7 @@ export default function runLane(task: LaneTask): LaneResult {
   closedRooms = task.closedRooms;
   task.builds?.forEach(learnGame);
   task.descriptions?.forEach(learnRoom);
-  const outcomes = task.rooms.map((id, index) => work(id, task.runs[index], task.lane));
+  const outcomes = task.rooms.map((id, index) => work(id, task.runs[index], task));
   if (notes.length + spans.length === 0) return { outcomes };
   return { outcomes, notes: notes.splice(0), spans: spans.splice(0) };
 }
@@ -50,22 +51,28 @@ function observe(job?: number, chunk = 0): void {
   else openSpan = { job, chunk, thread: threadId, start: now };
 }
 
-function work(id: number, run: number, index: number | undefined): number {
-  const room = rooms.get(id)?.fastestView();
-  if (!room) return UNKNOWN_ROOM;
-  rooms.set(id, room);
-  const { scheduler } = room;
+function work(id: number, firstRun: number, { lane: index, isHurried }: LaneTask): number {
   const lane: Lane = { index: index ?? 0, shouldStepOut, observe: isTraced ? observe : undefined };
-  started = performance.now();
-  if (index === undefined) {
-    if (!scheduler.gate.take(run)) return LEFT;
-    scheduler.runAlone(lane);
-    scheduler.gate.markEnded(run);
-  } else {
+  for (let run = firstRun; run !== 0; ) {
+    const room = rooms.get(id)?.fastestView();
+    if (!room) return UNKNOWN_ROOM;
+    rooms.set(id, room);
+    const { scheduler } = room;
+    started = performance.now();
+    if (index === undefined) {
+      if (!scheduler.gate.take(run)) return LEFT;
+      scheduler.runAlone(lane);
+      scheduler.gate.markEnded(run);
+      return performance.now() - started;
+    }
     const departure = scheduler.join(run, lane);
-    if (departure !== 'ended') return departure === 'left' ? LEFT : STEPPED_OUT;
+    if (departure === 'ended') return performance.now() - started;
+    if (departure === 'stepped out') return STEPPED_OUT;
+    const until = performance.now() + STAND_BY_MS;
+    const isPatient = (): boolean => Atomics.load(waiting, 0) <= 0 && performance.now() < until;
+    run = isHurried && notes.length === 0 ? scheduler.gate.standBy(index, run, isPatient) : 0;
   }
-  return performance.now() - started;
+  return LEFT;
 }
 
 function learnGame(build: GameBuild): void {

@@ -1,21 +1,13 @@
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { Piscina } from 'piscina';
 import { messageOf, ShoalError } from '../../../protocol/errors.ts';
 import { limits } from '../../../protocol/limits.ts';
 import { checkInteger, checkPositive } from '../../data/definition-check.ts';
 import type { Kernels } from '../../data/kernels.ts';
 import type { LoadedGame, Report } from '../../system/loading/game-build.ts';
 import { loadKernels } from '../addon.ts';
+import { Crew } from './crew.ts';
 import { Flight, type Ticket } from './flight.ts';
-import {
-  type LaneData,
-  type LaneResult,
-  type LaneTask,
-  type Span,
-  STEPPED_OUT,
-  UNKNOWN_ROOM,
-} from './lane-task.ts';
+import { type LaneResult, type LaneTask, type Span, STEPPED_OUT, UNKNOWN_ROOM } from './lane-task.ts';
 import { PooledRoom } from './pooled-room.ts';
 
 export interface PoolSettings {
@@ -31,6 +23,8 @@ const WITH_BUILDS = 2;
 
 /** The deadline is counted in looks, so a machine that sleeps, or a debugger, uses none of it up. */
 const LOOK_MS = 25;
+/** Once every worker has been in one chunk for this long, tasks that wait go to new workers. */
+const RELIEF_MS = 200;
 /** `onStart` may have millions of nodes to make. */
 const DEADLINES_TO_START = 12;
 
@@ -40,10 +34,10 @@ export class Pool {
   readonly kernels: Kernels;
   private readonly deadlineMs: number;
   private readonly onSpans: ((spans: readonly Span[]) => void) | undefined;
-  private readonly piscina: Piscina<LaneTask, LaneResult>;
-  private readonly waiting = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  /** The one that gets new tasks, and any retired ones that are still stuck. */
+  private readonly crews = new Set<Crew>();
+  private crew: Crew;
   private readonly reports = new Map<string, Report>();
-  private readonly flights = new Set<Flight>();
   private readonly due: Ticket[] = [];
   private supervisor: NodeJS.Timeout | undefined;
   private openedRooms = 0;
@@ -65,19 +59,7 @@ export class Pool {
     this.kernels = kernels;
     this.deadlineMs = 1000 * deadline;
     this.onSpans = onSpans;
-    this.piscina = new Piscina({
-      filename: createRequire(import.meta.url).resolve('#lane'),
-      minThreads: workers,
-      maxThreads: workers,
-      recordTiming: false,
-      workerData: {
-        simd: kernels.simd,
-        isTraced: onSpans !== undefined,
-        waiting: this.waiting,
-      } satisfies LaneData,
-    });
-    // An idle worker that dies is replaced, and takes no room with it. A busy one rejects its task.
-    this.piscina.on('error', () => {});
+    this.crew = this.hire();
   }
 
   /** With `isServed`, each tick also encodes frames for clients. */
@@ -89,15 +71,24 @@ export class Pool {
     });
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     clearInterval(this.supervisor);
-    return this.piscina.destroy();
+    await Promise.all(Array.from(this.crews, (crew) => crew.destroy()));
+  }
+
+  private hire(): Crew {
+    const crew = new Crew(this.workers, { simd: this.kernels.simd, isTraced: this.onSpans !== undefined });
+    this.crews.add(crew);
+    return crew;
   }
 
   private dispatch(room: PooledRoom): void {
     if (room.isLarge) {
-      const tickets = [{ room, run: room.openRun(this.workers) }];
-      for (let lane = 0; lane < this.workers; lane++) this.send(tickets, lane, BRIEF);
+      const ticket = { room, run: room.openRun(this.workers) };
+      const standing = [...this.crew.flights].filter((flight) => flight.takesOver(ticket));
+      for (let lane = 0; lane < this.workers; lane++) {
+        if (!standing.some((flight) => flight.lane === lane)) this.send([ticket], lane, BRIEF);
+      }
     } else if (this.due.push({ room, run: room.openRun() }) === 1) {
       queueMicrotask(() => this.sendDue());
     }
@@ -118,24 +109,24 @@ export class Pool {
       rooms: rooms.map(({ id }) => id),
       runs: tickets.map(({ run }) => run),
       lane,
+      isHurried: rooms[0].isHurried,
       closedRooms: this.closedRooms,
       descriptions: described.length > 0 ? described.map(({ description }) => description) : undefined,
       builds: detail === WITH_BUILDS ? [...new Set(rooms.map(({ room }) => room.game.build))] : undefined,
     };
     const flight = new Flight(tickets, lane);
-    this.track(flight, 1);
+    for (const room of rooms) room.countTasks(1);
     this.supervisor ??= setInterval(() => this.supervise(), LOOK_MS);
-    this.piscina.run(task, { signal: flight.signal }).then(
-      (result) => this.receive(flight, detail, result),
-      (error: unknown) => this.salvage(flight, error),
-    );
-  }
-
-  private track(flight: Flight, change: 1 | -1): void {
-    if (change > 0) this.flights.add(flight);
-    else this.flights.delete(flight);
-    Atomics.store(this.waiting, 0, this.flights.size - this.workers);
-    for (const { room } of flight.tickets) room.countTasks(change);
+    const settle = (): void => {
+      for (const room of rooms) room.countTasks(-1);
+    };
+    this.crew
+      .run(flight, task)
+      .then(
+        (result) => (result ? this.receive(flight, detail, result) : this.send(flight.open, lane, detail)),
+        (error: unknown) => this.salvage(flight, error),
+      )
+      .finally(settle);
   }
 
   private receive(flight: Flight, detail: number, { outcomes, notes = [], spans }: LaneResult): void {
@@ -149,7 +140,6 @@ export class Pool {
     for (const [index, { room, run }] of tickets.entries()) {
       if (outcomes[index] >= 0) room.finish(run, outcomes[index]);
     }
-    this.track(flight, -1);
   }
 
   /** The worker died or was ended. Only the room that it was in is lost. */
@@ -159,7 +149,6 @@ export class Pool {
     for (const { room, run } of lost)
       room.abandon(run, place?.job.owner ?? 'a worker', new ShoalError(messageOf(error)));
     this.rescue(flight);
-    this.track(flight, -1);
   }
 
   /** Settles the rooms that a stuck or dead worker has finished, and sends those that it has not begun to others. */
@@ -173,11 +162,15 @@ export class Pool {
   }
 
   private supervise(): void {
-    for (const flight of this.flights) {
+    const { crew } = this;
+    const flights = [...this.crews].flatMap((each) => [...each.flights]);
+    let stuckWorkers = 0;
+    for (const flight of flights) {
       const stuckMs = LOOK_MS * flight.look();
       const place = stuckMs > 0 && flight.place;
       if (!place) continue;
       this.rescue(flight);
+      if (stuckMs >= RELIEF_MS && crew.flights.has(flight)) stuckWorkers++;
       const { room, run } = place.ticket;
       const allowedMs = this.deadlineMs * (room.isNew ? DEADLINES_TO_START : 1);
       if (stuckMs < allowedMs) continue;
@@ -185,7 +178,11 @@ export class Pool {
       room.abandon(run, place.job.owner, new ShoalError(reason));
       flight.signal.emit('abort');
     }
-    if (this.flights.size > 0) return;
+    if (stuckWorkers >= this.workers && crew.flights.size > stuckWorkers) {
+      this.crew = this.hire();
+      crew.retire().then(() => this.crews.delete(crew));
+    }
+    if (flights.length > 0) return;
     clearInterval(this.supervisor);
     this.supervisor = undefined;
   }

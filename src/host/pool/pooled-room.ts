@@ -3,7 +3,7 @@ import type { Kernels } from '../../data/kernels.ts';
 import { Memory } from '../../data/storage/memory.ts';
 import type { LoadedGame } from '../../system/loading/game-build.ts';
 import { Room, type Stepper } from '../../system/tick/room.ts';
-import type { RoomDescription } from './lane-task.ts';
+import { type RoomDescription, STAND_BY_MS } from './lane-task.ts';
 
 /** Below this much work in a tick, waking more workers costs more than it saves. */
 const LARGE_TICK_MS = 0.25;
@@ -27,12 +27,15 @@ export class PooledRoom implements Stepper {
   readonly description: RoomDescription;
   /** No worker has heard of it yet. */
   isNew = true;
+  /** Its pending tick came straight after the last. */
+  isHurried = false;
   private readonly memory = new Memory();
   private readonly pool: PoolLink;
   private pending: Pending | undefined;
   private run = 0;
   private lanes = 1;
   private workMs = 0;
+  private finishedAt = Number.NEGATIVE_INFINITY;
   private tasks = 0;
   private onIdle: (() => void) | undefined;
 
@@ -57,6 +60,7 @@ export class PooledRoom implements Stepper {
     return new Promise((resolve, reject) => {
       this.room.post(record);
       this.pending = { resolve, reject };
+      this.isHurried = performance.now() - this.finishedAt < STAND_BY_MS;
       this.pool.dispatch(this);
     });
   }
@@ -97,6 +101,7 @@ export class PooledRoom implements Stepper {
     this.pending = undefined;
     if (milliseconds !== undefined) this.workMs += SMOOTHING * (milliseconds * this.lanes - this.workMs);
     this.isNew = false;
+    this.finishedAt = performance.now();
     try {
       this.room.throwAnyFailure();
       resolve(this.room.hash.value);

@@ -50,3 +50,7 @@ export function prerequisitesOf(jobs: readonly Job[]): Map<number, string[]>[] {
 export function labelOf({ owner, stage }: Job): string {
   return stage ? `${owner}: ${stage}` : owner;
 }
+
+export function touches({ reads, writes }: Job, dependency: string): boolean {
+  return reads.includes(dependency) || writes.includes(dependency);
+}

@@ -1,7 +1,7 @@
 import type { Region } from '../../data/storage/memory.ts';
 import type { Table } from '../../data/table.ts';
 import type { Derived } from '../../data/world.ts';
-import type { Job } from '../jobs/job.ts';
+import { type Job, touches } from '../jobs/job.ts';
 import type { System, Workshop } from './system.ts';
 
 /**
@@ -64,14 +64,12 @@ export class ScratchStores {
   }
 
   /** Puts each store's jobs before every job that would otherwise find it stale. */
-  withUpkeep(jobs: readonly Job[]): Job[] {
+  withUpkeep(jobs: readonly Job[], upkeepOf: (store: ScratchStore) => readonly Job[]): Job[] {
     const stores = this.all;
     const fresh = new Set<ScratchStore>();
     return jobs.flatMap((job) => {
-      const used = stores.filter(
-        ({ dependency }) => job.reads.includes(dependency) || job.writes.includes(dependency),
-      );
-      const upkeep = used.filter((store) => !fresh.has(store)).flatMap((store) => store.jobs);
+      const used = stores.filter(({ dependency }) => touches(job, dependency));
+      const upkeep = used.filter((store) => !fresh.has(store)).flatMap(upkeepOf);
       for (const store of used) fresh.add(store);
       for (const store of fresh) {
         if (store.sources.some((source) => job.writes.includes(source))) fresh.delete(store);

@@ -2,6 +2,7 @@ import { misuse, ShoalError } from '../../../protocol/errors.ts';
 import type { EnumField, NumberField, StructField } from '../../../protocol/field.ts';
 import type { Value } from '../../../protocol/field-types.ts';
 import type { Guid } from '../../../protocol/guid.ts';
+import { limits } from '../../../protocol/limits.ts';
 import { isRecord } from '../../../protocol/value-check.ts';
 import { type GameEvent, type Resource, resource } from '../../data/declarations.ts';
 import {
@@ -103,6 +104,10 @@ export function flow<const S extends FlowStates>(
       { send: true },
     ),
     endsAt: t.f64({ send: true }),
+    outline: t.u32(),
+    entered: t.list(t.string({ max: limits.elements }), { max: limits.elements }),
+    scenes: t.list(t.string({ max: 36 }), { max: limits.elements }),
+    eventsSeen: t.u32(),
     ...(timed.length > 0 && {
       timers: t.struct(Object.fromEntries(timed.map(({ name }) => [name, t.f64()]))),
     }),

@@ -66,8 +66,9 @@ export async function loadGame(folder: string, listener: Report): Promise<Loaded
   };
   const game = instantiate(build, report, definition, bound);
   // A state that is entered late in a match should not be the first to find that its scene is missing.
-  for (const scene of [...(definition.flow?.nodes.values() ?? [])].flatMap(({ scenes }) => scenes))
-    game.catalog.records('scene', scene);
+  for (const { name, scenes } of definition.flow?.nodes.values() ?? []) {
+    for (const scene of scenes) game.catalog.records('scene', scene, `the state "${name}" scenes`);
+  }
   return game;
 }
 

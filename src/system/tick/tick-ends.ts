@@ -68,7 +68,6 @@ export class TickEnds {
         this.codec.read(bytes, (change, values) => this.apply(change, values)),
       );
     }
-    this.state.events.publish();
   }
 
   private apply(change: Change, values: unknown[]): void {

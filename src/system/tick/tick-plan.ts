@@ -1,12 +1,12 @@
 import type { State } from '../../data/state.ts';
 import { type Carve, STRUCTURE } from '../../data/storage/memory.ts';
-import type { Job } from '../../logic/jobs/job.ts';
+import { type Job, touches } from '../../logic/jobs/job.ts';
 import type { Mailbox } from '../../logic/jobs/mailbox.ts';
 import { ChangeCodec } from '../../logic/systems/change-codec.ts';
 import { Pins } from '../../logic/systems/pins.ts';
 import { Queue } from '../../logic/systems/queue.ts';
 import type { QueueBuffer } from '../../logic/systems/queue-buffer.ts';
-import type { ScratchStores } from '../../logic/systems/scratch.ts';
+import type { ScratchStore, ScratchStores } from '../../logic/systems/scratch.ts';
 import type { Workshop } from '../../logic/systems/system.ts';
 import { FlowRunner } from '../flow/flow-runner.ts';
 import type { LoadedGame } from '../loading/game-build.ts';
@@ -70,15 +70,31 @@ export function planTick(
     ...system.plan(workshop),
     gate: flow?.gateOf(system),
   }));
+  const upkeepOf = ({ dependency, jobs }: ScratchStore): readonly Job[] => {
+    const users = plans.filter((plan) => plan.jobs.some((job) => touches(job, dependency)));
+    return users.every(({ gate }) => gate) ? onlyWhen(() => users.some(({ gate }) => gate?.()), jobs) : jobs;
+  };
   const systemJobs = [
-    ...scratch.withUpkeep(plans.flatMap(({ gate, jobs }) => onlyWhen(gate, jobs))),
+    ...scratch.withUpkeep(
+      plans.flatMap(({ gate, jobs }) => onlyWhen(gate, jobs)),
+      upkeepOf,
+    ),
     ...plans.flatMap(({ gate, afterwards }) => onlyWhen(gate, afterwards)),
   ];
-  const takeRecord = (): void => (isStarting() ? ends.start(record.get()) : ends.begin(record.get()));
+  flow?.refuseWriters(systemJobs);
+  const takeRecord = (): void => {
+    if (isStarting()) {
+      ends.start(record.get());
+    } else {
+      flow?.mend();
+      ends.begin(record.get());
+    }
+  };
   return [
     alone('onStart, onJoin or onLeave', () => Blame.on("the tick's input", takeRecord)),
     ...onlyWhen(() => !isStarting(), systemJobs),
     alone('applying queued changes', () => ends.commit()),
     ...(flow ? [alone('the flow', () => (isStarting() ? flow.start() : flow.advance()))] : []),
+    alone('publishing events', () => state.events.publish()),
   ];
 }

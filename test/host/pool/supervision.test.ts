@@ -12,10 +12,10 @@ import { kernels } from '../../support/worlds.ts';
 const folder = gameWith(`
   const noise = component('noise', t.f64());
   const cell = kind('cell', { noise }, { max: 100_000 });
-  const options = resource('options', { cells: t.u32({ default: 1 }), effort: t.u32({ default: 1 }), hangAt: t.u32() });
+  const options = resource('options', { cells: t.u32({ default: 1 }), effort: t.u32({ default: 1 }), hangAt: t.u32(), everywhere: t.bool() });
   const grind = system('grind', { each: cell, chunk: 16, reads: { options }, writes: { noise }, run({ options, noise }, { start, end, tick }) {
-    const { hangAt, effort } = options;
-    while (tick === hangAt && start === 0);
+    const { hangAt, effort, everywhere } = options;
+    while (tick === hangAt && (start === 0 || everywhere));
     for (let row = start; row < end; row++) for (let turn = 0; turn < effort; turn++) noise[row] = Math.sqrt(noise[row] + Math.random());
   } });
   export default defineGame({ kinds: [cell], options, systems: [grind],
@@ -78,6 +78,21 @@ test("a stuck room's companions go on without waiting for the deadline", async (
   expect(await Promise.all([first, ...others])).toEqual(Array(5).fill(await expectedOf({}, 100, 30)));
 });
 
+test.each([1, 2])('other rooms go on while a system is stuck on all %i workers', async (workers) => {
+  const pool = poolOf({ workers, deadline: 600 });
+  const [stuck, ...others] = await Promise.all(
+    [{ ...LARGE, hangAt: 6, everywhere: true }, {}, LARGE].map((options) =>
+      started(pool.open(game), options, 5),
+    ),
+  );
+  stuck.step(EMPTY).catch(() => {});
+  await sleep(50);
+  expect(await Promise.all(others.map((room) => stepped(room, 5)))).toEqual([
+    await expectedOf({}, 5, 5),
+    await expectedOf(LARGE, 5, 5),
+  ]);
+});
+
 test('the command stops an endless system, and its replay reproduces that', async () => {
   const replay = `${folder}/hang.replay`;
   const run = await shoal([
@@ -113,6 +128,25 @@ test.each([1, 2])(
     for (; !isDone; ticks++) await small.step(EMPTY);
     expect(ticks).toBeGreaterThan(5);
     expect([await long]).toEqual(await expectedOf(heavy, 1, 1));
+  },
+);
+
+test.each([2, 3])(
+  'large rooms that tick back to back, with pauses, lose no tick on %i workers',
+  async (workers) => {
+    const pool = poolOf({ workers });
+    const options = { cells: 2000, effort: 10 };
+    const play = async (pauseEvery) => {
+      const room = await started(pool.open(game), options);
+      const hashes = [];
+      while (hashes.length < 300) {
+        if (hashes.push(await room.step(EMPTY)) % pauseEvery === 0) await sleep(hashes.length % 3);
+      }
+      await room.close();
+      return hashes;
+    };
+    const all = [await play(7), ...(await Promise.all([play(1), play(50)]))];
+    expect(all).toEqual(Array(3).fill(await expectedOf(options, 0, 300)));
   },
 );
 

@@ -135,19 +135,22 @@ test('reordering rows keeps each node with its handle, its other components and 
   );
 });
 
-test('an infinite velocity stops the room, instead of leaving a NaN', async () => {
-  const simulation = await simulate(`
+test.each(['position', 'velocity'])(
+  'an infinite %s stops the room, instead of leaving a NaN',
+  async (part) => {
+    const simulation = await simulate(`
     const position = component('position', t.vec3());
     const velocity = component('velocity', t.vec3());
     const boid = kind('boid', { position, velocity }, { max: 9 });
-    const boost = system('boost', { each: boid, writes: { velocity }, run: ({ velocity }) => { velocity.x[0] = 1 / 0; } });
+    const boost = system('boost', { each: boid, writes: { ${part} }, run: ({ ${part} }) => { ${part}.x[0] = 1 / 0; } });
     export default defineGame({
       kinds: [boid],
       systems: [boost, flock({ each: boid, position, velocity, radius: 2 })],
       onStart: (world) => void world.spawn(boid),
     });`);
-  expect(() => simulation.step()).toThrow(/system "flock-boid" failed at tick 1: it made a NaN/);
-});
+    expect(() => simulation.step()).toThrow(/system "flock-boid" failed at tick 1: it made a NaN/);
+  },
+);
 
 const Team = layerGroup(guid(1), { values: { Red: guid(2) } });
 const flat = component('flat', t.vec2());

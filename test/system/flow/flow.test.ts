@@ -133,6 +133,90 @@ test('the state and its timers are in the room, so a fork and a save go on from 
   expect(room.resources().flow.state).toBe('results');
 });
 
+const flowOf = (states, rest = '') =>
+  simulate(
+    `const prop = kind('prop', {}, { max: 9 });
+    const ping = event('ping', {});
+    const book = resource('book', { heardAt: t.list(t.u32(), { max: 9 }), entries: t.u32() });
+    const enter = (world) => void world.resource(book).entries++;
+    const hear = system('hear', { reads: { ping }, writes: { book }, run({ ping, book }, { tick }) { if (ping.length) book.heardAt.push(tick); } });
+    const states = ${states};
+    export default defineGame({ kinds: [prop], events: [ping], resources: [book], systems: [hear], flow: states && flow(states), ${rest} });`,
+    { files },
+  );
+const statesOf = (room, ticks) =>
+  Array.from({ length: ticks }, () => {
+    room.step();
+    return room.dump().resources.flow.state;
+  });
+
+test("a state's conditions draw different random numbers", async () => {
+  const toss = (to) => `{ to: '${to}', when: (world) => world.random.chance(0.5) }`;
+  const back = "{ after: { ticks: 1, to: 'a' } }";
+  const room = await flowOf(`{ a: { transitions: [${toss('x')}, ${toss('y')}] }, x: ${back}, y: ${back} }`);
+  expect(new Set(statesOf(room, 100))).toEqual(new Set(['a', 'x', 'y']));
+});
+
+test('an event from onStart or an action is heard in the next tick, once, by systems and transitions', async () => {
+  const room = await flowOf(
+    `{ a: { transitions: [{ on: ping, to: 'b' }] }, b: { after: { ticks: 2, to: 'c' }, transitions: [{ on: ping, to: 'a' }] },
+       c: { enter: (world) => world.emit(ping, {}), transitions: [{ on: ping, to: 'd' }] }, d: { transitions: [{ on: ping, to: 'a' }] } }`,
+    'onStart: (world) => world.emit(ping, {})',
+  );
+  expect(statesOf(room, 6).join('')).toBe('bbcddd');
+  expect(room.dump().resources.book.heardAt).toEqual([1, 4]);
+});
+
+test("a scene that a state shares with one inside it is still there for the outer one's exit", async () => {
+  const room = await flowOf(
+    `{ a: { scenes: ['${ARENA}'], exit: (world) => void (world.resource(book).entries = world.count(prop)),
+            states: { b: { scenes: ['${ARENA}'], after: { ticks: 1, to: 'c' } } } }, c: {} }`,
+  );
+  room.step();
+  expect([room.dump().resources.book.entries, room.world.scenes()]).toEqual([1, []]);
+});
+
+const lobby = `lobby: { enter, scenes: ['${PODIUM}'], after: { ticks: 1, to: 'play' } }`;
+const saved = `{ ${lobby}, play: { scenes: ['${ARENA}'], after: { ticks: 50, to: 'lobby' } } }`;
+
+test.each([
+  ['nothing', saved, saved, ['play', 51, [ARENA], 1]],
+  ['a timer less', saved, `{ ${lobby}, play: { enter, scenes: ['${ARENA}'] } }`, ['play', 0, [ARENA], 1]],
+  ['another scene', saved, saved.replace(ARENA, PODIUM), ['play', 51, [PODIUM], 1]],
+  [
+    'inner states',
+    saved,
+    `{ ${lobby}, play: { states: { half: { enter, after: { ticks: 9, to: 'lobby' } } } } }`,
+    ['half', 14, [], 2],
+  ],
+  ['no such state', saved, `{ lobby: { enter, scenes: ['${PODIUM}'] } }`, ['lobby', 0, [PODIUM], 2]],
+  ['a flow at all', 'undefined', `{ lobby: { enter, scenes: ['${PODIUM}'] } }`, ['lobby', 0, [PODIUM], 1]],
+])('a save goes on soundly when what has changed is %s', async (_, before, after, expected) => {
+  const [old, room] = await Promise.all([flowOf(before), flowOf(after)]);
+  old.step(5);
+  room.load(old.save());
+  room.step();
+  const { flow, book } = room.dump().resources;
+  expect([flow.state, flow.endsAt, room.world.scenes(), book.entries]).toEqual(expected);
+});
+
+test('colliders are not indexed while the flow has all their readers off', async () => {
+  const room = await simulate(`
+    const position = component('position', t.vec3());
+    const ball = kind('ball', { position }, { max: 1 });
+    const spoil = system('spoil', { each: ball, writes: { position }, run({ position }) { position.x[0] = Infinity; } });
+    const touch = contacts(colliders({ kinds: [ball], position }));
+    export default defineGame({ kinds: [ball], systems: [spoil, touch], onStart: (world) => void world.spawn(ball),
+      flow: flow({ lobby: { after: { ticks: 3, to: 'play' } }, play: { systems: [touch] } }) });`);
+  expect(() => room.step(9)).toThrow('failed at tick 4');
+});
+
+test('a system may not write the flow', async () => {
+  const source = `const rounds = flow({ a: {} });
+    export default defineGame({ flow: rounds, systems: [system('jump', { writes: { now: rounds.resource }, run() {} })] });`;
+  await expect(simulate(source)).rejects.toThrow('system "jump" writes the flow');
+});
+
 test.each([
   ["enter() { throw new Error('oops'); }", 'the enter of the state "play" failed at tick 4: oops'],
   [
@@ -167,7 +251,7 @@ test('clients see the current state, and when it ends', async () => {
 
 test('a scene that is not in the assets is refused as the game loads', async () => {
   await expect(simulate(sourceOf(`scenes: ['${guid(9)}']`), { files })).rejects.toThrow(
-    'expected the GUID of a scene in assets/',
+    /the state "play".*expected the GUID of a scene in assets/,
   );
 });
 
