@@ -18,6 +18,7 @@ export class StateHash {
   private readonly pieces: Uint32Array;
   /** The last view of each region, which most ticks can use again. */
   private readonly views: Uint8Array[];
+  private usedDigests: Uint8Array = new Uint8Array(0);
 
   constructor(state: State, carve: Carve) {
     this.state = state;
@@ -48,7 +49,9 @@ export class StateHash {
 
   /** Of the state as it was when the job last ran. */
   get value(): bigint {
-    return this.state.kernels.hash([bytesOf(this.digests, DIGEST_BYTES * this.pieces[0])]);
+    const bytes = DIGEST_BYTES * this.pieces[0];
+    if (this.usedDigests.length !== bytes) this.usedDigests = bytesOf(this.digests, bytes);
+    return this.state.kernels.hash([this.usedDigests]);
   }
 
   update(): void {
@@ -63,10 +66,11 @@ export class StateHash {
     let joinedBytes = 0;
     for (let index = 0; index < regions.length; index++) {
       const { array } = regions[index];
-      const bytes = regions[index].used() * array.BYTES_PER_ELEMENT;
+      const used = regions[index].used();
+      const bytes = used * array.BYTES_PER_ELEMENT;
       const taken = Math.min(wanted, bytes - start);
       if (taken > 0) {
-        if (this.views[index].length !== bytes) this.views[index] = bytesOf(array, bytes);
+        if (this.views[index].length !== bytes) this.views[index] = bytesOf(array, used);
         const part = taken === bytes ? this.views[index] : this.views[index].subarray(start, start + taken);
         if (taken < SMALL_BYTES) {
           joined.set(part, joinedBytes);

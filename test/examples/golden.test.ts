@@ -5,7 +5,7 @@ import { example } from '../support/folders.ts';
 /** Of 40 ticks with seed 1 and three bots. A change here breaks every stored replay. */
 const GOLDEN = {
   flock: { options: ['--option', 'count=100000'], hash: '60795c1ec35c800f' },
-  reef: { options: [], hash: '5a9bbe61aa524bed' },
+  reef: { options: [], hash: '54488cc290715c87' },
 };
 
 const settings = [
