@@ -32,7 +32,7 @@ function guidanceOf({ simulation: { state }, thing, physics }, targets, obstacle
     workshop,
   );
   return () => {
-    for (const job of workshop.scratch.withUpkeep(jobs)) runWhole(job);
+    for (const job of workshop.scratch.withUpkeep(jobs, ({ jobs }) => jobs)) runWhole(job);
     return ({ node }) => ({
       push: push.map((column) => column[table.rowOf(node)]),
       flees: fleeing[table.rowOf(node)] === 1,
