@@ -15,7 +15,7 @@ import type { StoreContext } from './storage/create-store.ts';
 import { Heap } from './storage/heap.ts';
 import { type Carve, type Memory, type Region, STRUCTURE, wholeRegion } from './storage/memory.ts';
 import { RootValues } from './storage/root-values.ts';
-import { Table } from './table.ts';
+import { type Part, Table } from './table.ts';
 
 // Entries of the header.
 const TICK = 0;
@@ -114,6 +114,12 @@ export class State {
   /** Players are not counted. */
   get nodeCount(): number {
     return this.kinds.reduce((sum, table) => sum + table.count, 0);
+  }
+
+  /** A resource's table has one part, which holds all its fields. */
+  resourcePart(resource: Resource): Part {
+    const [part] = this.table(resource).parts.values();
+    return part;
   }
 
   /** Makes zeroed memory a room. */

@@ -120,7 +120,7 @@ export class World<
   /** A resource, to read and change in place. A system is handed its resources instead. */
   resource<R extends Resource>(resource: R): Live<R['field']> {
     if (this.permits) throw new ShoalError('a system reaches a resource through its reads or writes');
-    const [{ store, dependency }] = this.state.table(resource).parts.values();
+    const { store, dependency } = this.state.resourcePart(resource);
     return store.live?.({ name: dependency, at: () => 0 }) as Live<R['field']>;
   }
 
@@ -133,7 +133,7 @@ export class World<
   /** Adds to a resource's numbers. Each stops at its field's bounds. */
   addToResource<R extends Resource>(resource: R, amount: Amount<R['field']>): void {
     this.refuseInSystem('addToResource');
-    const [{ store }] = this.state.table(resource).parts.values();
+    const { store } = this.state.resourcePart(resource);
     checkValue(amountField(resource.field, resource.name), amount, resource.name);
     store.add?.(0, amount);
   }

@@ -1,20 +1,10 @@
 import { ShoalError } from '../../../protocol/errors.ts';
 import type { NodeTable } from '../../data/node-table.ts';
-import type { DormantColumn, Part } from '../../data/table.ts';
+import type { DormantColumn } from '../../data/table.ts';
+import { floatColumns, NO_BYTES, NO_FLOATS } from '../kernel-columns.ts';
 import { cos, sin } from '../math/trigonometric.ts';
 import type { Workshop } from '../systems/system.ts';
 import type { ColliderIndex, ColliderSources } from './collider-index.ts';
-
-const NO_BYTES = new Uint8Array(0);
-const NO_FLOATS = new Float32Array(0);
-
-/** A part's columns, with empty ones for those of `count` that it lacks. */
-export function floatColumns(part: Part | undefined, count: number): Float32Array[] {
-  return Array.from(
-    { length: count },
-    (_, index) => (part?.columns[index]?.array ?? NO_FLOATS) as Float32Array,
-  );
-}
 
 /** The z and w of the quaternion that turns by an angle in the plane. */
 export function turnOf(angle: number): [number, number] {

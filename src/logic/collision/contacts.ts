@@ -69,7 +69,7 @@ function planContacts(system: Contacts, of: AnyColliders, workshop: Workshop): J
   const owner = ownerOf(system, workshop.prefix);
   const index = indexOf(of, workshop);
   const { kernels, memory, meshes } = index;
-  const [{ store, dependency }] = state.table(system.touching).parts.values();
+  const { store, dependency } = state.resourcePart(system.touching);
   const found = `${owner} pairs`;
   const count = carve('u32', 1);
   const pairs = carve('f64', limits.contacts * PAIR_DOUBLES);

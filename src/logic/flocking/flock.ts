@@ -7,6 +7,7 @@ import { Selection } from '../../data/selection.ts';
 import { bytesOf, STRUCTURE } from '../../data/storage/memory.ts';
 import type { Part } from '../../data/table.ts';
 import type { Job } from '../jobs/job.ts';
+import { floatColumns, NO_BYTES, NO_FLOATS } from '../kernel-columns.ts';
 import { ownerOf, type Plan, type System, type Workshop } from '../systems/system.ts';
 import {
   axesOf,
@@ -28,8 +29,6 @@ const FIRST_STAGES = ['locate', 'spread'];
 
 const corner = (value: number): Bounds['min'] => ({ x: value, y: value, z: value });
 const ENDLESS: Bounds = { min: corner(scalarRanges.f32[0]), max: corner(scalarRanges.f32[1]) };
-const NO_FLOATS = new Float32Array(0);
-const NO_BYTES = new Uint8Array(0);
 const ALL_ROWS = new Uint32Array(0);
 
 /** Steers and moves the nodes of one kind, as a pipeline of native jobs. */
@@ -54,10 +53,7 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
   const { where, bounds = ENDLESS, targets = [], obstacles } = options;
   const table = state.table(options.each);
   const parts = [options.position, options.velocity].map(({ name }) => table.parts.get(name) as Part);
-  const motion = parts.flatMap(({ columns }) =>
-    [0, 1, 2].map((axis) => (columns[axis]?.array ?? NO_FLOATS) as Float32Array),
-  );
-  const [boundsPart] = isResource(bounds) ? state.table(bounds).parts.values() : [];
+  const boundsPart = isResource(bounds) ? state.resourcePart(bounds) : undefined;
   const group = speciesGroupOf(owner, options, layout);
   const layers = (group && table.membership.columns[group.slot]?.array) ?? NO_BYTES;
 
@@ -72,6 +68,7 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
   const order = carve('u32', kernels.flockScratchBytes(table.max) / 4);
   const scratch = bytesOf(order);
   const isSelective = (): boolean => where !== undefined || table.inactive.isAwake;
+  const selection = new Selection(state);
   const axes = axesOf(options);
 
   const setUp = (): void => {
@@ -86,11 +83,11 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
     if (table.count >= HUGE_TABLE && sorted[0] < HUGE_TABLE) kernels.preferHugePages(scratch);
     sorted[0] = table.count;
     stages[0] = kernels.flockStages(table.count);
-    if (isSelective()) new Selection(state).mark(table, where, [], members);
+    if (isSelective()) selection.mark(table, where, [], members);
   };
 
   const columns = parts.map(({ dependency }) => dependency);
-  const [x, y, z, vx, vy, vz] = motion;
+  const [x, y, z, vx, vy, vz] = parts.flatMap((part) => floatColumns(part, 3));
   const [position, velocity] = parts;
   const guidance =
     targets.length > 0 || obstacles
@@ -139,7 +136,7 @@ function planFlock(owner: string, options: FlockOptions, workshop: Workshop): Pl
   const rowsToReorder = (): number => (state.tick % TICKS_BETWEEN_REORDERS === 1 ? sorted[0] : 0);
   return {
     jobs: [
-      ...(guidance?.jobs ?? []),
+      ...(guidance ? [guidance.job] : []),
       ...Array.from({ length: kernels.flockStages(table.max) }, (_, stage) => stageJob(stage)),
     ],
     afterwards: [reorderJob(`${owner}, reordering`, kernels, table, order, rowsToReorder)],

@@ -10,11 +10,11 @@ import { Selection } from '../../data/selection.ts';
 import { STRUCTURE } from '../../data/storage/memory.ts';
 import type { Part } from '../../data/table.ts';
 import type { ColliderIndex } from '../collision/collider-index.ts';
-import { floatColumns } from '../collision/collider-source.ts';
 import { type AnyColliders, checkColliders, indexOf } from '../collision/colliders.ts';
 import { checkMask, MASK_DOUBLES, physicsBits } from '../collision/query-packing.ts';
 import { checkSize } from '../collision/shapes.ts';
 import type { Job } from '../jobs/job.ts';
+import { floatColumns } from '../kernel-columns.ts';
 import type { Workshop } from '../systems/system.ts';
 
 export interface TargetOptions {
@@ -49,8 +49,7 @@ export interface Boids {
 }
 
 export interface Guidance {
-  /** None if there is nothing to heed. */
-  readonly jobs: Job[];
+  readonly job: Job;
   /** What a job that reads the two below lists. */
   readonly dependency: string;
   /** An acceleration by row: x, y and z. */
@@ -72,7 +71,6 @@ const Urge = { seek: 0, flee: 1, avoid: 2 } as const;
 const NO_ENTRY = 0xffff_ffff;
 const CHUNK = 8192;
 
-/** The system that calls `planGuidance` must also list each `of` in its `uses`. */
 export function checkGuidance(
   thing: string,
   targets: readonly TargetOptions[],
@@ -169,5 +167,5 @@ export function planGuidance(
       }
     },
   };
-  return { jobs: guides.length > 0 ? [job] : [], dependency, push, fleeing };
+  return { job, dependency, push, fleeing };
 }

@@ -96,7 +96,7 @@ export class SystemAccess {
         return handout.value;
       }
       case 'resource': {
-        const [part] = this.state.table(item).parts.values();
+        const part = this.state.resourcePart(item);
         this.use(part, isWritten);
         return part.store.live?.({ name: part.dependency, at: () => 0 });
       }

@@ -56,7 +56,7 @@ export class FlowRunner {
   }
 
   refuseWriters(jobs: readonly Job[]): void {
-    const [{ dependency }] = this.state.table(this.flow.resource).parts.values();
+    const { dependency } = this.state.resourcePart(this.flow.resource);
     const writer = jobs.find(({ writes }) => writes.includes(dependency));
     if (writer)
       throw new ShoalError(`${writer.owner} writes the flow; emit an event for a transition instead`);

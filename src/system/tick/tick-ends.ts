@@ -37,7 +37,7 @@ export class TickEnds {
     const { seed, options } = decodeStartRecord(record);
     const declaration = this.game.definition.options;
     this.state.start(seed);
-    const [{ store }] = this.state.table(declaration).parts.values();
+    const { store } = this.state.resourcePart(declaration);
     store.write(0, decodeChecked(declaration.field, options, 'options'));
     this.callHook('onStart', 0);
   }

@@ -62,7 +62,7 @@ async function recordCalls() {
   const boids = { table, position: table.parts.get('position'), velocity: table.parts.get('velocity') };
   const workshop = { state, scratch, carve: (scalar, length) => new columnTypes[scalar](length) };
   runWhole(
-    planGuidance('test', boids, [], { of: physics, lookAhead: 1, clearance: 1, weight: 1 }, workshop).jobs[0],
+    planGuidance('test', boids, [], { of: physics, lookAhead: 1, clearance: 1, weight: 1 }, workshop).job,
   );
   return calls;
 }

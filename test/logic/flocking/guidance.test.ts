@@ -24,15 +24,13 @@ function guidanceOf({ simulation: { state }, thing, physics }, targets, obstacle
   const table = state.table(thing);
   const boids = { table, position: table.parts.get('position'), velocity: table.parts.get('velocity') };
   const complete = (options) => options && { of: physics, weight: WEIGHT, ...options };
-  const { jobs, push, fleeing } = planGuidance(
-    'flock',
-    boids,
-    targets.map(complete),
-    complete(obstacles),
-    workshop,
-  );
+  const {
+    job: guide,
+    push,
+    fleeing,
+  } = planGuidance('flock', boids, targets.map(complete), complete(obstacles), workshop);
   return () => {
-    for (const job of workshop.scratch.withUpkeep(jobs, ({ jobs }) => jobs)) runWhole(job);
+    for (const job of workshop.scratch.withUpkeep([guide], ({ jobs }) => jobs)) runWhole(job);
     return ({ node }) => ({
       push: push.map((column) => column[table.rowOf(node)]),
       flees: fleeing[table.rowOf(node)] === 1,
